@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"failproofai/internal/jsonfile"
+)
+
+// Marker is the key by which our entries, and the TypeScript program's, are known.
+const Marker = "__failproofai_hook__"
+
+// HookFile is a JSON settings file with a list for each event under "hooks". An item of such a list is
+// a handler, or a group with its own "hooks" list of handlers.
+type HookFile struct {
+	Path string
+	// Check refuses a file that the agent would ignore.
+	Check func(*jsonfile.Doc) error
+	// Prepare, if not nil, makes the other changes that the agent needs when hooks are installed.
+	Prepare func(*jsonfile.Doc) error
+}
+
+// Entry is an item to have in an event's list.
+type Entry struct {
+	Event string
+	Item  any
+}
+
+// Handler is one of our handlers in a file.
+type Handler struct {
+	Event   string
+	Command string
+	Path    []string       // "hooks", the event, an index; in a group, also "hooks" and another index
+	Fields  map[string]any // its own
+	Item    map[string]any // the item of the event's list: its group, or itself
+}
+
+// Handlers lists our handlers in a document.
+func Handlers(doc *jsonfile.Doc) (ours []Handler) {
+	for _, event := range doc.Keys("hooks") {
+		var items []any
+		_ = doc.Decode(&items, "hooks", event) // what is no list holds no handler
+		for i, value := range items {
+			item, _ := value.(map[string]any)
+			add := func(value any, at ...string) {
+				fields, _ := value.(map[string]any)
+				command, _ := fields["command"].(string)
+				bash, _ := fields["bash"].(string)
+				command = cmp.Or(command, bash)
+				if fields[Marker] == true || strings.Contains(command, "failproofai") && strings.Contains(command, "--hook") {
+					ours = append(ours, Handler{event, command, append([]string{"hooks", event, strconv.Itoa(i)}, at...), fields, item})
+				}
+			}
+			add(item)
+			group, _ := item["hooks"].([]any)
+			for j, handler := range group {
+				add(handler, "hooks", strconv.Itoa(j))
+			}
+		}
+	}
+	return ours
+}
+
+// Read lists our handlers, and fails if the agent would not load the file.
+func (f HookFile) Read() ([]Handler, error) {
+	doc, err := jsonfile.Read(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	return Handlers(doc), f.Check(doc)
+}
+
+// Install makes entries our only ones. Those already there stay in place, and new ones go last, so that
+// other people's keep their positions.
+func (f HookFile) Install(entries []Entry) (changed bool, err error) {
+	var before *origin
+	changed, err = jsonfile.Edit(f.Path, 0o644, func(doc *jsonfile.Doc) error {
+		if err := f.Check(doc); err != nil {
+			return err
+		}
+		if len(Handlers(doc)) == 0 {
+			before = originOf(doc)
+		}
+		if f.Prepare != nil {
+			if err := f.Prepare(doc); err != nil {
+				return err
+			}
+		}
+		missing := slices.Clone(entries)
+		for _, handler := range slices.Backward(Handlers(doc)) {
+			if i := slices.IndexFunc(missing, handler.is); i >= 0 {
+				missing = slices.Delete(missing, i, i+1)
+			} else if !slices.ContainsFunc(missing, func(e Entry) bool { return e.Event == handler.Event }) {
+				remove(doc, handler.Path, 1, nil)
+			} else {
+				remove(doc, handler.Path, 2, nil)
+			}
+		}
+		var errs []error
+		for _, entry := range missing {
+			errs = append(errs, doc.Append(entry.Item, "hooks", entry.Event))
+		}
+		return errors.Join(errs...)
+	})
+	if err == nil && before != nil {
+		before.save(f.Path)
+	}
+	return changed, err
+}
+
+func (h Handler) is(entry Entry) bool {
+	var item map[string]any
+	data, err := json.Marshal(entry.Item)
+	return h.Event == entry.Event && err == nil && json.Unmarshal(data, &item) == nil && reflect.DeepEqual(item, h.Item)
+}
+
+// Uninstall removes our handlers, and the lists, the object and the file that were made only for them.
+func (f HookFile) Uninstall() (changed bool, err error) {
+	before := loadOrigin(f.Path)
+	return jsonfile.Edit(f.Path, 0o644, func(doc *jsonfile.Doc) error {
+		handlers := Handlers(doc)
+		for _, handler := range slices.Backward(handlers) {
+			remove(doc, handler.Path, 0, before.Empty)
+		}
+		if len(handlers) > 0 && before.Missing && !slices.ContainsFunc(doc.Keys(), func(key string) bool { return key != "version" }) {
+			return jsonfile.ErrRemove
+		}
+		return nil
+	})
+}
+
+// remove deletes a value, and each parent deeper than depth that this leaves empty, except those in keep.
+func remove(doc *jsonfile.Doc, path []string, depth int, keep []string) {
+	if group := path[:len(path)-2]; len(path) == 5 && doc.Len(path[:4]...) == 1 {
+		path = group
+	}
+	for doc.Delete(path...); len(path) > depth+1; doc.Delete(path...) {
+		if path = path[:len(path)-1]; doc.Len(path...) > 0 || slices.Contains(keep, strings.Join(path, "/")) {
+			return
+		}
+	}
+}
+
+// DropsHooks says how an edit to a hook file would keep one of our handlers from running, or gives "".
+// check is the file's HookFile.Check.
+func DropsHooks(before, after string, check func(*jsonfile.Doc) error) string {
+	old, err := jsonfile.Parse("", []byte(before))
+	if err != nil || len(Handlers(old)) == 0 {
+		return ""
+	}
+	edited, err := jsonfile.Parse("", []byte(after))
+	if err != nil || check(edited) != nil {
+		return "would leave the file invalid, so that the agent ignores the guard's hooks"
+	}
+	kept := Handlers(edited)
+	for _, handler := range Handlers(old) {
+		if !slices.ContainsFunc(kept, func(k Handler) bool {
+			return k.Event == handler.Event && reflect.DeepEqual(k.Fields, handler.Fields) && k.Item["matcher"] == handler.Item["matcher"]
+		}) {
+			return "would drop or alter the guard's " + handler.Event + " hook"
+		}
+	}
+	return ""
+}
+
+// SetsFlag reports whether an edit to a JSON file newly gives the value at a path this value.
+func SetsFlag(before, after string, value any, path ...string) bool {
+	has := func(content string) bool {
+		var got any
+		doc, err := jsonfile.Parse("", []byte(content))
+		return err == nil && doc.Decode(&got, path...) == nil && reflect.DeepEqual(got, value)
+	}
+	return has(after) && !has(before)
+}

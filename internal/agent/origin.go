@@ -1,0 +1,39 @@
+package agent
+
+import (
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/store"
+)
+
+const originsFile = "installs.json"
+
+// origin is what uninstalling must know to leave a settings file as it was before our first entry.
+type origin struct {
+	Missing bool     `json:"missing,omitzero"` // the file did not exist
+	Empty   []string `json:"empty,omitempty"`  // "hooks" or "hooks/<event>", where those were there but empty
+}
+
+func originOf(doc *jsonfile.Doc) *origin {
+	o := &origin{Missing: doc.Raw == nil}
+	if doc.Has("hooks") && doc.Len("hooks") == 0 {
+		o.Empty = append(o.Empty, "hooks")
+	}
+	for _, event := range doc.Keys("hooks") {
+		if doc.Len("hooks", event) == 0 {
+			o.Empty = append(o.Empty, "hooks/"+event)
+		}
+	}
+	return o
+}
+
+// save is best effort: without the record, uninstalling leaves `{}` behind at worst.
+func (o *origin) save(path string) {
+	_, _ = jsonfile.Edit(store.Path(originsFile), 0o600, func(doc *jsonfile.Doc) error { return doc.Set(o, path) })
+}
+
+func loadOrigin(path string) (o origin) {
+	if doc, err := jsonfile.Read(store.Path(originsFile)); err == nil {
+		_ = doc.Decode(&o, path)
+	}
+	return o
+}

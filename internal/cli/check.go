@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"failproofai/internal/effect"
+	"failproofai/internal/guard"
+	"failproofai/internal/policy"
+	"failproofai/internal/secret"
+	"failproofai/internal/text"
+)
+
+func checkCommand() *cobra.Command {
+	var tool string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check [flags] INPUT",
+		Short: "Show how a command would be judged, without running it",
+		Long: `Judges a tool call by the policies in force here. Nothing is run, saved or logged.
+INPUT is a shell command, or - to read one from standard input. For another tool it is a path,
+or the tool's input as JSON. The exit status is 0 if the call would go ahead, and 1 if not.`,
+		Example: `  failproofai check 'cd ~ && rm -rf Documents'
+  failproofai check --tool Read .env
+  failproofai check --json 'git push --force'`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("check takes one argument: put the whole command in quotes")
+			}
+			if args[0] == "-" {
+				input, err := io.ReadAll(os.Stdin)
+				if args[0] = string(input); err != nil {
+					return err
+				}
+			}
+			if suggestion := text.DidYouMean(tool, knownTools); !slices.Contains(knownTools, tool) && suggestion != "" {
+				return usagef("unknown tool %q%s", tool, suggestion)
+			}
+			return check(tool, args[0], asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&tool, "tool", "Bash", "the tool that is called")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	offer(cmd, "tool", knownTools...)
+	return cmd
+}
+
+var knownTools = append([]string{"Read", "Write", "Edit", "Grep", "Glob", "NotebookEdit", "LS", "Delete", "Task"}, effect.ShellTools...)
+
+func check(tool, input string, asJSON bool) error {
+	s := here()
+	e, err := guard.Question(s.Dir, tool, input)
+	if err != nil {
+		return usageError{err}
+	}
+	g := s.Guard()
+	for _, problem := range g.Problems() {
+		fmt.Fprintln(os.Stderr, "warning:", text.Printable(secret.Mask(problem.Error())))
+	}
+	report := guard.Explain(e, g.Judge(e, nil))
+	if asJSON {
+		err = printJSON(report)
+	} else {
+		printExplanation(report)
+	}
+	if err == nil && policy.Decision(report.Decision).Stops() {
+		return exitCode(1)
+	}
+	return err
+}
+
+func printExplanation(report guard.Explanation) {
+	if report.Decision == "allow" {
+		fmt.Println(green.paint("allow"))
+	}
+	for _, r := range report.Results {
+		fmt.Println(styleOf(policy.Decision(r.Decision)).paint(r.Decision), bold.paint(r.Policy))
+		fmt.Println(" ", text.Printable(r.Reason))
+	}
+	const shown = 30
+	for i, line := range report.Effects {
+		if i == 0 {
+			fmt.Println(dim.paint("effects"))
+		} else if i == shown {
+			fmt.Printf("  and %d more\n", len(report.Effects)-shown)
+			break
+		}
+		fmt.Printf("  %-7s %s\n", line.Kind, text.Printable(line.Target))
+	}
+}

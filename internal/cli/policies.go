@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/all"
+	"failproofai/internal/config"
+	"failproofai/internal/guard"
+	"failproofai/internal/policy"
+	"failproofai/internal/policy/builtin"
+	"failproofai/internal/secret"
+	"failproofai/internal/setup"
+	"failproofai/internal/store"
+	"failproofai/internal/text"
+)
+
+// nextWord is the value of a bare --custom, whose file, if it needs one, is among the arguments.
+const nextWord = "FILE"
+
+func policiesCommand() *cobra.Command {
+	var install, uninstall bool
+	var r request
+	cmd := &cobra.Command{
+		Use: "policies [NAME... | all]", Aliases: []string{"p"},
+		Short: "List policies, install the hooks, or turn policies on and off",
+		Example: `  failproofai policies                              list them
+  failproofai policies --install                    register the hooks and choose policies
+  failproofai policies -i block-kubectl             turn one more on
+  failproofai policies -i --scope project           share the guard with your team
+  failproofai policies -i --cli claude codex        only for these agents
+  failproofai policies -i --custom ./policies.ts    add your own
+  failproofai policies --uninstall block-sudo       turn one off
+  failproofai policies --uninstall                  remove the hooks`,
+		ValidArgsFunction: cobra.FixedCompletions(append(builtin.Names(), "all"), cobra.ShellCompDirectiveNoFileComp),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case install && uninstall:
+				return usagef("--install and --uninstall exclude each other")
+			case !install && !uninstall && (len(args) > 0 || cmd.Flags().NFlag() > 0):
+				return usagef("names and options go with --install or --uninstall")
+			case !install && !uninstall:
+				listPolicies(here().Guard())
+				return nil
+			}
+			if err := r.parse(args, install); err != nil {
+				return usageError{err}
+			}
+			if install {
+				return r.install(here())
+			}
+			return r.uninstall(here())
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&install, "install", "i", false, "register the hooks and turn the named policies on")
+	flags.BoolVarP(&uninstall, "uninstall", "u", false, "turn the named policies off; with no names, remove the hooks")
+	flags.StringVar(&r.scope, "scope", "user", "user, project or local; to uninstall, also all")
+	flags.StringSliceVar(&r.cli, "cli", nil, "the `agents`: "+strings.Join(all.Names(), ", ")+" (default: those found)")
+	flags.StringVarP(&r.custom, "custom", "c", "", "use this file of custom policies; to uninstall, stop using it")
+	flags.Lookup("custom").NoOptDefVal = nextWord
+	offer(cmd, "scope", "user", "project", "local", "all")
+	offer(cmd, "cli", all.Names()...)
+	return cmd
+}
+
+func listPolicies(g *guard.Guard) {
+	category := ""
+	for _, p := range g.Known() {
+		if p.Category != category {
+			if category != "" {
+				fmt.Println()
+			}
+			category = p.Category
+			fmt.Println(bold.paint(category))
+		}
+		printPolicy(g.Config, p)
+	}
+	fmt.Println()
+	for _, f := range g.Config.Files {
+		fmt.Printf("%s %s\n", dim.paint(fmt.Sprintf("%-8s", f.Scope+":")), text.Printable(store.Abbreviate(f.Path)))
+	}
+	for _, err := range g.Problems() {
+		fmt.Println(yellow.paint("warning:"), text.Printable(secret.Mask(err.Error())))
+	}
+	if !anyHooks() {
+		fmt.Println("No agent calls the guard yet. Run `failproofai policies --install`.")
+	}
+}
+
+func printPolicy(cfg *config.Config, p *policy.Policy) {
+	state, scope := green.paint("on "), cfg.EnabledBy(p)
+	if p.Custom {
+		scope = ""
+	} else if scope == "" {
+		state = dim.paint("off")
+	}
+	description := p.Description
+	if p.Beta {
+		description += " (beta)"
+	}
+	fmt.Printf("  %s %-33s %s %s\n", state, text.Printable(p.Name), dim.paint(fmt.Sprintf("%-7s", scope)), text.Printable(description))
+
+	rule, from := cfg.Rule(p)
+	values := map[string]any{}
+	for _, param := range p.Params {
+		if scope != "" {
+			values[param.Name] = param.Default
+		}
+	}
+	maps.Copy(values, rule.Params.Set)
+	for key, value := range map[string]string{"hint": rule.Hint, "action": string(rule.Action)} {
+		if value != "" {
+			values[key] = value
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		source := string(from)
+		if _, set := rule.Params.Set[key]; !set && key != "hint" && key != "action" {
+			source = string(config.Default)
+		} else if rule.Params.Untrusted {
+			source += ", not trusted"
+		}
+		value, _ := json.Marshal(values[key], json.Deterministic(true))
+		fmt.Println("       ", dim.paint(fmt.Sprintf("%s: %s (%s)", key, text.Shorten(secret.Mask(string(value)), 100), source)))
+	}
+}
+
+func anyHooks() bool {
+	project := here().Project()
+	for _, a := range all.Agents {
+		for _, scope := range setup.Scopes {
+			target := agent.Target{Scope: scope, Project: project}
+			if scope != config.User && project == "" || a.File(target) == "" {
+				continue
+			}
+			if hooks, _ := a.Hooks(target); len(hooks) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}

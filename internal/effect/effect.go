@@ -1,0 +1,157 @@
+// Package effect works out what a tool call would read, write, delete and run. It never runs anything
+// but read-only git queries, and those only when asked.
+package effect
+
+import (
+	"io/fs"
+	"iter"
+	"slices"
+)
+
+// Effects is all that one tool call would do.
+type Effects struct {
+	Place Place
+	Calls []*Call // every program that would run, wrappers included; for a file tool, the tool itself
+	Files []File
+	Facts []Fact
+
+	// Limit names the limit that the command exceeds. The analysis is then incomplete.
+	Limit string
+	// Unparsed is shell text that could not be parsed.
+	Unparsed []string
+}
+
+// Op is what happens to a file.
+type Op string
+
+// The operations on files.
+const (
+	Read   Op = "read"   // its content is printed, copied, uploaded or staged
+	List   Op = "list"   // only its name and metadata are seen
+	Use    Op = "use"    // a program loads it for its own purpose, as ssh does a key
+	Create Op = "create" // made if missing, and otherwise left as it is
+	Write  Op = "write"  // replaced or truncated
+	Append Op = "append"
+	Edit   Op = "edit" // changed in place
+	Delete Op = "delete"
+	Move   Op = "move"  // leaves this path and lives on at another
+	Chmod  Op = "chmod" // its mode or owner changes
+)
+
+// Changes reports whether the content at the path may differ afterwards.
+func (op Op) Changes() bool {
+	return op == Write || op == Append || op == Edit || op == Delete || op == Move
+}
+
+// File is one operation on one path.
+type File struct {
+	Op    Op
+	Path  string // absolute, with symlinks resolved as that program treats them
+	Named string // the same, but a symlink at the end is not followed
+	Call  *Call
+
+	Recursive bool       // all that lies below Path too
+	Select    *Selection // if not nil, only the entries below Path that it matches
+	Vague     bool       // something below Path, whose name cannot be known
+	Fresh     bool       // the command itself made this path earlier
+	Search    bool       // a read that prints only matching lines
+
+	// Origin is where the file is before the command runs, if an earlier `mv` brought it to Path.
+	Origin string
+	// Source is the path that is copied or moved here. If it is a folder, only its entries are written.
+	Source string
+	// Content is the text that a Write or an Append puts there, if Known.
+	Content string
+	Known   bool
+	// Edits are the replacements of an Edit made by a file tool or a patch.
+	Edits []Replacement
+}
+
+// Replacement is one change of text in a file.
+type Replacement struct {
+	Old, New string
+	All      bool
+}
+
+// Selection is the entries that `find` or a very wide glob picks below a folder.
+type Selection struct {
+	// Narrow is false if every file is picked.
+	Narrow bool
+	// Names are the name patterns that it asks for.
+	Names []string
+	// Match reports whether an entry may be picked, given its path from the folder with forward slashes.
+	// A test that the analysis does not model counts as passed.
+	Match func(rel string, mode fs.FileMode) bool
+}
+
+// Kind is a sort of Fact.
+type Kind string
+
+// What a call can be found to do, beyond touching files.
+const (
+	Elevates        Kind = "elevates"
+	Fetches         Kind = "fetches"
+	RunsDownload    Kind = "runs-download"
+	DumpsEnv        Kind = "dumps-environment"
+	PrintsSecretVar Kind = "prints-secret-variable"
+	PrintsToken     Kind = "prints-token"
+	DamagesSystem   Kind = "damages-system"
+	Irreversible    Kind = "irreversible"
+	DestructiveSQL  Kind = "destructive-sql"
+	AltersSchema    Kind = "alters-schema"
+	Publishes       Kind = "publishes"
+	InstallsGlobal  Kind = "installs-globally"
+	Detaches        Kind = "detaches"
+	RunsPipeline    Kind = "runs-pipeline"
+	SkipsGitHooks   Kind = "skips-git-hooks"
+	ErasesReflog    Kind = "erases-reflog"
+)
+
+// Fact is something that a call does. Detail completes a sentence that starts with the call.
+type Fact struct {
+	Kind   Kind
+	Call   *Call
+	Detail string
+}
+
+// Call is one program that would run.
+type Call struct {
+	Name   string   // without its folder
+	Args   []string // as the shell would expand them; see Readable
+	Dir    string
+	Text   string // as it was written
+	Parent *Call  // the wrapper, shell or script that starts it
+	Remote bool   // runs on another machine or in a container
+}
+
+// Loss is what a git command would discard.
+type Loss struct {
+	Call  *Call
+	Paths []string // absolute; a folder stands for all that is in it
+	Err   error    // git could not say
+}
+
+// IsShell reports whether a tool runs its "command" input.
+func IsShell(tool string) bool { return slices.Contains(ShellTools, tool) }
+
+// ShellTools are the tools that run a command.
+var ShellTools = []string{"Bash", "Monitor", "PowerShell"}
+
+// Find returns the first fact of a kind.
+func (e *Effects) Find(kind Kind) (Fact, bool) {
+	for fact := range e.All(kind) {
+		return fact, true
+	}
+	return Fact{}, false
+}
+
+// All yields the facts of a kind.
+func (e *Effects) All(kind Kind) iter.Seq[Fact] {
+	return func(yield func(Fact) bool) {
+		for _, fact := range e.Facts {
+			if fact.Kind == kind && !yield(fact) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,5 @@
+package builtin
+
+import "failproofai/internal/policy"
+
+var sanitizers []*policy.Policy

@@ -1,0 +1,92 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// UntrustedNote explains why a project's attempt to soften the guard had no effect.
+const UntrustedNote = "This project's config would soften this, but the user has not run `failproofai trust` here."
+
+// Rule is a policy as configured.
+type Rule struct {
+	Policy *Policy
+	Params Params
+	Hint   string
+	Action Decision // replaces the policy's own decision
+}
+
+// Result is a policy's verdict after the config has had its say.
+type Result struct {
+	Policy string
+	Verdict
+}
+
+// Outcome is all that the policies said about an event.
+type Outcome struct {
+	Decision Decision // Deny, Ask, Instruct or Allow: the strongest of the results
+	Results  []Result // every verdict that was not a silent allow, in order
+
+	Output   jsontext.Value // the tool's output with its secrets masked; nil if there were none
+	Withhold bool           // the output could not be checked, so the model must not see it
+	Notice   string         // for the user rather than the model
+}
+
+// Add records a result.
+func (o *Outcome) Add(r Result) {
+	o.Results = append(o.Results, r)
+	if o.Decision.Softer(r.Decision) && r.Decision != Observe {
+		o.Decision = r.Decision
+	}
+}
+
+// Messages joins the messages that came with a decision.
+func (o *Outcome) Messages(d Decision) string {
+	var messages []string
+	for _, r := range o.Results {
+		if message := r.Message(); r.Decision == d && message != "" && !slices.Contains(messages, message) {
+			messages = append(messages, message)
+		}
+	}
+	return strings.Join(messages, "\n")
+}
+
+// Evaluate runs the matching rules in order, up to the first deny. excused, if not nil, is asked about
+// each verdict that would stop the call.
+func Evaluate(e *Event, rules []Rule, excused func(Result) bool) Outcome {
+	var outcome Outcome
+	for _, rule := range rules {
+		if rule.Policy.Check == nil || !rule.Policy.Matches(e) {
+			continue
+		}
+		result := Result{rule.Policy.Name, rule.Adjust(rule.Policy.Check(e, rule.Params))}
+		if result.Decision.Stops() && excused != nil && excused(result) {
+			result.Decision = Excused
+		}
+		if result.Verdict != (Verdict{}) {
+			outcome.Add(result)
+		}
+		if outcome.Decision == Deny {
+			break
+		}
+	}
+	return outcome
+}
+
+// Adjust applies the rule's action and hint to its policy's verdict.
+func (r Rule) Adjust(v Verdict) Verdict {
+	if v.Decision == Allow {
+		return v
+	}
+	switch {
+	case r.Action == Allow:
+	case r.Params.Untrusted && r.Action.Softer(v.Decision):
+		v.Reason += " " + UntrustedNote
+	default:
+		v.Decision = r.Action
+	}
+	v.Instead = strings.TrimSpace(v.Instead + " " + r.Hint)
+	return v
+}

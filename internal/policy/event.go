@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"failproofai/internal/effect"
+	"failproofai/internal/text"
+)
+
+// The events that the guard itself acts on. All agents' events go by Claude Code's names.
+const (
+	PreToolUse           = "PreToolUse"
+	PreSkillShellCommand = "PreSkillShellCommand"
+	PermissionRequest    = "PermissionRequest"
+	PostToolUse          = "PostToolUse"
+	SessionStart         = "SessionStart"
+	UserPromptSubmit     = "UserPromptSubmit"
+	Stop                 = "Stop"
+	SubagentStop         = "SubagentStop"
+)
+
+// Event is one thing that an agent is about to do or has done, in terms common to all agents.
+type Event struct {
+	Name    string
+	RawName string // the agent's own name for it
+	Agent   string
+
+	SessionID      string
+	TranscriptPath string
+	PermissionMode string
+	Cwd            string // where the call runs
+	LaunchDir      string // where the agent was started; "" if only Cwd is known
+
+	// Tool and Input use Claude Code's names and keys: see effect.Analyze.
+	Tool      string
+	Input     map[string]any
+	ToolUseID string
+	// Moment tells identical calls apart where the agent gives no ToolUseID, such as by a timestamp.
+	Moment  string
+	Output  jsontext.Value // after a tool
+	Payload []byte         // as the agent sent it
+
+	// Continued marks a Stop that follows a held one in the same turn.
+	Continued bool
+	// Internal marks the agent's own housekeeping, which no policy judges.
+	Internal bool
+	// Dry marks a question rather than a real call: nothing may be saved or remembered.
+	Dry bool
+	// Deadline is when all policies must be done, ahead of the agent's own timeout. Zero if there is none.
+	Deadline time.Time
+
+	Place    effect.Place
+	Switches func() []Switch // the files through which agents' hooks can be turned off
+
+	effects     *effect.Effects
+	fingerprint string
+}
+
+// Switch is a file that decides whether an agent calls the guard.
+type Switch struct {
+	// Suffix matches the end of a path in any folder, with forward slashes; or it is a whole path.
+	Suffix string
+	// Disables says how changing the content would turn the guard off, or gives "". Nil means that any
+	// change does.
+	Disables func(before, after string) string
+}
+
+// Effects is what the tool call would do. The analysis runs once, when first needed.
+func (e *Event) Effects() *effect.Effects {
+	if e.effects == nil {
+		e.effects = effect.Analyze(e.Place, e.Tool, e.Input)
+	}
+	return e.effects
+}
+
+// BeforeTool reports whether a deny would stop a tool call.
+func (e *Event) BeforeTool() bool {
+	return e.Name == PreToolUse || e.Name == PreSkillShellCommand || e.Name == PermissionRequest
+}
+
+// Stopping reports whether a deny would keep the agent working.
+func (e *Event) Stopping() bool { return e.Name == Stop || e.Name == SubagentStop }
+
+// Subject is the command or path that the call is about, unmasked.
+func (e *Event) Subject() string {
+	for _, key := range []string{"command", "file_path", "notebook_path", "path", "url", "pattern"} {
+		if s, _ := e.Input[key].(string); s != "" {
+			return s
+		}
+	}
+	return ""
+}
+
+// Fingerprint is equal for calls that ask for the same thing in the same folder.
+func (e *Event) Fingerprint() string {
+	if e.fingerprint == "" {
+		// The other inputs of a shell call are a description and a timeout, which a retry may reword.
+		input, isShell := e.Input["command"].(string)
+		if !isShell || !effect.IsShell(e.Tool) {
+			data, _ := json.Marshal(e.Input, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+			input = string(data)
+		}
+		e.fingerprint = text.Digest(e.Tool, e.Cwd, input)
+	}
+	return e.fingerprint
+}
+
+// Key is equal for all hooks that were started for this one call, and for no other. It is "" if the
+// agent gave nothing to tell a call from its repeat.
+func (e *Event) Key() string {
+	if e.ToolUseID == "" && e.Moment == "" {
+		return ""
+	}
+	return text.Digest(e.SessionID, e.Name, e.ToolUseID, e.Moment, e.Fingerprint())
+}

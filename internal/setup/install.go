@@ -1,0 +1,150 @@
+package setup
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/all"
+	"failproofai/internal/config"
+	"failproofai/internal/store"
+)
+
+// Change is what installing or uninstalling did to one agent's file.
+type Change struct {
+	Agent    agent.Agent
+	File     string
+	Changed  bool
+	Findings []agent.Finding // what still stands between the agent and a working guard
+}
+
+// Detected lists the agents on this machine, or the default one if there seems to be none.
+func Detected() (found []agent.Agent) {
+	for _, a := range all.Agents {
+		if a.Detect() {
+			found = append(found, a)
+		}
+	}
+	if found == nil {
+		return all.Agents[:1]
+	}
+	return found
+}
+
+func (s Setup) target(scope config.Scope) (agent.Target, error) {
+	t := agent.Target{Scope: scope, Project: s.Project()}
+	if store.Home() == "" {
+		return t, store.ErrNoHome
+	} else if scope != config.User && t.Project == "" {
+		return t, errNoProject
+	}
+	return t, nil
+}
+
+// CheckInstall finds what would make Install fail, so that nothing is changed before it does.
+func (s Setup) CheckInstall(scope config.Scope, agents []agent.Agent) error {
+	target, err := s.target(scope)
+	if err != nil {
+		return err
+	}
+	for _, a := range agents {
+		if a.File(target) == "" {
+			return fmt.Errorf("%s has no %s scope; use --scope user or --scope project", a.Title(), scope)
+		}
+		if _, err := a.Hooks(target); err != nil {
+			return fmt.Errorf("%w\n%s ignores such a file, hooks included. Mend it and try again; nothing was changed", err, a.Title())
+		}
+	}
+	if f := config.ReadFile(scope, s.ConfigPath(scope)); f != nil && f.Err != nil {
+		return fmt.Errorf("%w\nMend it and try again; nothing was changed", f.Err)
+	}
+	return nil
+}
+
+// Install registers the hooks of each agent, and gives the scope a list of policies if it has none.
+func (s Setup) Install(scope config.Scope, agents []agent.Agent) (changes []Change, err error) {
+	if err := s.CheckInstall(scope, agents); err != nil {
+		return nil, err
+	}
+	if err := s.Enable(scope); err != nil {
+		return nil, err
+	}
+	r := agent.Registration{Events: s.Guard().CustomEvents()}
+	r.Target, _ = s.target(scope)
+	var notes []agent.Finding
+	if scope != config.Project {
+		if r.Binary, notes, err = lastingBinary(); err != nil {
+			return nil, err
+		}
+	} else if !agent.OnPath("failproofai") {
+		notes = []agent.Finding{{
+			Severity: agent.Unguarded, Problem: "project hooks call failproofai by name, and it is not on PATH",
+			Fix: "Add its folder to PATH.",
+		}}
+	}
+	for _, a := range agents {
+		changed, err := a.Install(r)
+		if err != nil {
+			return changes, err
+		}
+		changes = append(changes, Change{a, a.File(r.Target), changed, append(notes, a.Diagnose(r.Project)...)})
+		notes = nil
+	}
+	return changes, nil
+}
+
+// Uninstall removes our hook entries and nothing else. It returns the files that had some.
+func (s Setup) Uninstall(scope config.Scope, agents []agent.Agent) (changes []Change, err error) {
+	target, err := s.target(scope)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range agents {
+		if a.File(target) == "" {
+			continue
+		}
+		changed, fault := a.Uninstall(target)
+		if fault != nil {
+			err = fault // one agent's broken file does not keep the others' hooks in place
+		} else if changed {
+			changes = append(changes, Change{Agent: a, File: a.File(target), Changed: true})
+		}
+	}
+	return changes, err
+}
+
+// ownPath is the running binary, by its name on PATH if it has one: a package manager's link outlives
+// the versioned file behind it.
+func ownPath() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find this program's own path: %w", err)
+	}
+	if onPath, err := exec.LookPath("failproofai"); err == nil && filepath.IsAbs(onPath) && store.Resolve(onPath) == store.Resolve(self) {
+		return onPath, nil
+	}
+	return self, nil
+}
+
+func keptPath(self string) string { return store.Path("bin", "failproofai"+filepath.Ext(self)) }
+
+// lastingBinary is a path to this program that will still exist tomorrow.
+func lastingBinary() (path string, notes []agent.Finding, err error) {
+	self, err := ownPath()
+	temp := store.Resolve(os.TempDir())
+	inTemp := store.Within(store.Resolve(self), temp) && !store.Within(store.Resolve(store.Home()), temp)
+	// `go run` keeps its programs in a work folder, or in a folder of the build cache that ends in "-d".
+	cached := filepath.Base(filepath.Dir(self))
+	if err != nil || !inTemp && !strings.Contains(self, "go-build") && (len(cached) != 66 || !strings.HasSuffix(cached, "-d")) {
+		return self, nil, err
+	}
+	program, err := os.ReadFile(self)
+	if err == nil {
+		err = store.WriteFile(keptPath(self), program, 0o700)
+	}
+	note := agent.Finding{Problem: "this binary is temporary, so it was copied to " + store.Abbreviate(keptPath(self))}
+	return keptPath(self), []agent.Finding{note}, err
+}
