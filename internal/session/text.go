@@ -1,0 +1,60 @@
+package session
+
+import (
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Text decodes content that is either a string or a list of parts such as {"text": …}. Images are named.
+type Text string
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (t *Text) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	switch in.PeekKind() {
+	case '"':
+		return json.UnmarshalDecode(in, (*string)(t))
+	case '[':
+		var parts []Text
+		err := json.UnmarshalDecode(in, &parts)
+		var texts []string
+		for _, part := range parts {
+			if part != "" {
+				texts = append(texts, string(part))
+			}
+		}
+		*t = Text(strings.Join(texts, "\n"))
+		return err
+	case '{':
+		var part struct {
+			Type string `json:"type"`
+			Text Text   `json:"text"`
+		}
+		err := json.UnmarshalDecode(in, &part)
+		if *t = part.Text; strings.Contains(part.Type, "image") {
+			*t = "[image]"
+		}
+		return err
+	}
+	return in.SkipValue()
+}
+
+// Time decodes an RFC 3339 string or milliseconds since 1970. Anything else is the zero time, since a bad
+// time should not cost the record.
+type Time struct{ At time.Time }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (t *Time) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	value, err := in.ReadValue()
+	var milliseconds int64
+	switch {
+	case err != nil:
+	case value.Kind() == '"':
+		_ = t.At.UnmarshalJSON(value)
+	case json.Unmarshal(value, &milliseconds) == nil && milliseconds > 0 && milliseconds < 1e14:
+		t.At = time.UnixMilli(milliseconds).UTC()
+	}
+	return err
+}
