@@ -1,5 +1,3 @@
 package builtin
 
-import "failproofai/internal/policy"
-
-var savers []*policy.Policy
+var savers = stopGates

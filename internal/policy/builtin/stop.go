@@ -1,0 +1,202 @@
+package builtin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"failproofai/internal/policy"
+	"failproofai/internal/repo"
+	"failproofai/internal/text"
+)
+
+var baseBranchParam = policy.Param{
+	Name: "baseBranch", Default: "main",
+	Description: "The branch that work is merged into. If the remote has none of that name, its default branch.",
+}
+
+var stopGates = []*policy.Policy{
+	{
+		Name: "require-commit-before-stop", Category: workflow, Events: []string{policy.Stop},
+		Description: "Keeps the agent working while there are uncommitted changes.",
+		Check:       stopGate(requireCommit),
+	},
+	{
+		Name: "require-push-before-stop", Category: workflow, Events: []string{policy.Stop},
+		Description: "Keeps the agent working while its branch has commits that are not pushed.",
+		Params:      []policy.Param{{Name: "remote", Description: "The remote to push to.", Default: "origin"}, baseBranchParam},
+		Check:       stopGate(topicGate(requirePush)),
+	},
+	{
+		Name: "require-pr-before-stop", Category: workflow, Events: []string{policy.Stop},
+		Description: "Keeps the agent working until its branch has an open or merged pull request.",
+		Params:      []policy.Param{baseBranchParam},
+		Check:       stopGate(topicGate(requirePullRequest)),
+	},
+	{
+		Name: "require-no-conflicts-before-stop", Category: workflow, Events: []string{policy.Stop},
+		Description: "Keeps the agent working while its pull request conflicts with the base branch.",
+		Params:      []policy.Param{baseBranchParam},
+		Check:       stopGate(topicGate(requireNoConflicts)),
+	},
+	{
+		Name: "require-ci-green-before-stop", Category: workflow, Events: []string{policy.Stop},
+		Description: "Keeps the agent working while a check of the current commit has failed or is still running.",
+		Check:       stopGate(requireGreenCI),
+	},
+}
+
+// checkout is the repository that an agent wants to leave.
+type checkout struct {
+	repo.GitHub
+	params               policy.Params
+	remote, branch, base string // set by topicGate
+}
+
+// gateCheck gives an error when it cannot tell, which lets the agent stop.
+type gateCheck func(checkout) (policy.Verdict, error)
+
+func stopGate(check gateCheck) func(*policy.Event, policy.Params) policy.Verdict {
+	return func(e *policy.Event, params policy.Params) policy.Verdict {
+		if e.Place.Past {
+			return policy.Verdict{}
+		}
+		verdict, err := policy.Verdict{}, errors.New("this is not a git repository")
+		if root := cmp.Or(repo.Root(e.Place.Dir), repo.Root(e.Place.Project)); root != "" {
+			verdict, err = check(checkout{GitHub: repo.GitHub{Dir: root, Deadline: e.Deadline}, params: params})
+		}
+		if err != nil {
+			// The message names no gate, so that one cause makes one line however many gates it affects.
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			verdict.Reason = "failproofai skipped a check before stopping: " + text.Printable(text.Shorten(cause, 300))
+		}
+		return verdict
+	}
+}
+
+// topicGate asks only about a branch that has something to add to the base branch.
+func topicGate(check gateCheck) gateCheck {
+	return func(c checkout) (pass policy.Verdict, err error) {
+		remotes, err := repo.Remotes(c.Dir)
+		if err != nil {
+			return pass, err
+		}
+		c.remote, _ = c.params.Get("remote").(string)
+		if c.remote == "" && len(remotes) == 1 {
+			c.remote = remotes[0]
+		}
+		if c.remote = cmp.Or(c.remote, "origin"); !slices.Contains(remotes, c.remote) {
+			return pass, fmt.Errorf("there is no remote named %s", c.remote)
+		}
+		if c.branch = repo.Branch(c.Dir); c.branch == "" {
+			return pass, errors.New("HEAD is detached")
+		}
+		c.base = repo.BaseBranch(c.Dir, c.remote, c.params.Text("baseBranch"))
+		// To demand a push to main would be to demand what block-push-master denies.
+		if slices.Contains([]string{c.base, "main", "master"}, c.branch) ||
+			!repo.HasCommit(c.Dir, "HEAD") || !repo.AddsTo(c.Dir, repo.Tracking(c.remote, c.base)) {
+			return pass, nil
+		}
+		return check(c)
+	}
+}
+
+func holdStop(reason, instead string) (policy.Verdict, error) {
+	return policy.Verdict{Decision: policy.Deny, Reason: text.Printable(reason), Instead: instead}, nil
+}
+
+// offered writes a command for the agent to run. A branch's name may hold characters that a shell acts on.
+func offered(words ...string) string {
+	for i, word := range words {
+		words[i], _ = syntax.Quote(word, syntax.LangBash)
+	}
+	return "`" + strings.Join(words, " ") + "`"
+}
+
+func requireCommit(c checkout) (pass policy.Verdict, err error) {
+	paths, err := repo.Uncommitted(c.Dir)
+	if err != nil || len(paths) == 0 {
+		return pass, err
+	}
+	return holdStop("There are uncommitted changes: "+text.List(paths)+".",
+		"Stage them with `git add` and commit them with `git commit`, or list in .gitignore what does not belong in git.")
+}
+
+func requirePush(c checkout) (pass policy.Verdict, err error) {
+	n, err := repo.Unpushed(c.Dir, c.remote)
+	if err != nil || n == 0 {
+		return pass, err
+	}
+	return holdStop(fmt.Sprintf("The branch %s has %s that %s lacks.", c.branch, text.Count(n, "commit"), c.remote),
+		"Push with "+offered("git", "push", "-u", c.remote, c.branch)+".")
+}
+
+func requirePullRequest(c checkout) (pass policy.Verdict, err error) {
+	pr, err := c.PullRequest()
+	create := "Open one with " + offered("gh", "pr", "create", "--fill", "--base", c.base) + "."
+	switch {
+	case err != nil:
+		return pass, err
+	case pr.State == "":
+		return holdStop("The branch "+c.branch+" has no pull request.", create)
+	case pr.State == "CLOSED":
+		return holdStop(fmt.Sprintf("Pull request #%d was closed unmerged, so %s has none.", pr.Number, c.branch), create)
+	case pr.State == "MERGED" && repo.HasCommit(c.Dir, pr.Head) && repo.AddsTo(c.Dir, pr.Head):
+		return holdStop(fmt.Sprintf("The commits made since #%d was merged have no pull request.", pr.Number), create)
+	}
+	return pass, nil
+}
+
+func requireNoConflicts(c checkout) (pass policy.Verdict, err error) {
+	pr, err := c.PullRequest()
+	if err != nil || pr.State != "OPEN" {
+		return pass, err
+	}
+	// GitHub knows the newer base, but only git knows commits that are not pushed, and the files.
+	if head, _ := repo.Git(c.Dir, "rev-parse", "HEAD"); pr.Mergeable == "MERGEABLE" && pr.Head == head {
+		return pass, nil
+	}
+	base := cmp.Or(pr.Base, c.base)
+	conflict := fmt.Sprintf("Pull request #%d conflicts with %s", pr.Number, base)
+	merge := "Run " + offered("git", "pull", "--no-rebase", c.remote, base) + ", resolve the conflicts, commit and push."
+	switch files := repo.Conflicts(c.Dir, repo.Tracking(c.remote, base)); {
+	case len(files) > 0:
+		return holdStop(conflict+" in "+text.List(files)+".", merge)
+	case pr.Mergeable == "CONFLICTING":
+		return holdStop(conflict+".", merge)
+	case pr.Mergeable == "UNKNOWN":
+		return holdStop(fmt.Sprintf("GitHub does not yet know whether pull request #%d can be merged.", pr.Number),
+			"Wait a few seconds and look with `gh pr view --json mergeable`.")
+	}
+	return pass, nil
+}
+
+func requireGreenCI(c checkout) (pass policy.Verdict, err error) {
+	if !repo.HasCommit(c.Dir, "HEAD") {
+		return pass, nil
+	}
+	if repo.Branch(c.Dir) == "" {
+		return pass, errors.New("HEAD is detached")
+	}
+	if n, err := repo.Unpushed(c.Dir, "*"); err != nil || n > 0 {
+		return pass, cmp.Or(err, errors.New("the last commit is not pushed, so CI has not seen it"))
+	}
+	head, err := repo.Git(c.Dir, "rev-parse", "HEAD")
+	if err != nil {
+		return pass, err
+	}
+	failed, pending, err := c.Checks(head)
+	switch {
+	case len(failed) > 0:
+		return holdStop(fmt.Sprintf("CI failed on %.7s: %s.", head, text.List(failed)),
+			"See why with `gh pr checks` or `gh run list`, fix it, commit and push.")
+	case len(pending) > 0:
+		return holdStop(fmt.Sprintf("CI is still running on %.7s: %s.", head, text.List(pending)),
+			"Wait for it with `gh pr checks --watch`, or look with `gh run list`.")
+	}
+	return pass, err
+}
