@@ -1,0 +1,179 @@
+package undo
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"failproofai/internal/effect"
+	"failproofai/internal/store"
+	"failproofai/internal/text"
+)
+
+// A guess saves only what is cheap, since most of it is in no danger.
+const (
+	maxGuessEntries = 5000
+	maxGuessSize    = 1 << 20
+)
+
+var errLate = errors.New("too much to save in time")
+
+// Risk is what a call would destroy and git could not bring back.
+type Risk struct {
+	files, folders []Entry
+	inGit          int
+	gaps           []gap
+
+	place    effect.Place
+	deadline time.Time // zero if there is none
+	seen     map[string]bool
+	guessed  int
+	git      gitView
+	skip     []string
+}
+
+// gap is the paths that cannot be saved for one cause.
+type gap struct {
+	cause string
+	paths []string
+}
+
+// Assess finds what a call puts at risk, apart from scratch and the names in skip. Saving it has the same deadline.
+func Assess(effects *effect.Effects, skip []string, deadline time.Time) *Risk {
+	r := &Risk{place: effects.Place, skip: skip, seen: map[string]bool{}}
+	targets := targetsOf(effects)
+	if len(targets) == 0 {
+		return r
+	}
+	// Each step leaves time for the next, so that whatever happens, something is saved.
+	start, left := time.Now(), time.Until(deadline)
+	r.git.patience = left / 4
+	r.deadline = start.Add(left / 2)
+	for _, t := range targets {
+		r.survey(t)
+	}
+	r.deadline = start.Add(left * 3 / 4)
+	r.dropCommitted()
+	r.deadline = deadline
+	return r
+}
+
+// Empty reports whether there is no file to save. Folders alone are not worth it.
+func (r *Risk) Empty() bool { return len(r.files) == 0 }
+
+func (r *Risk) survey(t target) {
+	info, err := os.Lstat(t.path)
+	if err != nil || r.place.Scratch(t.path) || !worthSaving(t.path) {
+		return
+	}
+	if r.visit(t, t.path, info, r.skippedAbove(t.path)) != nil && !t.guess {
+		r.miss(t.path, errLate)
+	}
+}
+
+// worthSaving leaves out the kernel's files, and locks that would stop git if they came back.
+func worthSaving(path string) bool {
+	return !store.Within(path, "/proc") && !store.Within(path, "/sys") && !store.Within(path, "/dev") &&
+		(filepath.Ext(path) != ".lock" || filepath.Base(filepath.Dir(path)) != ".git")
+}
+
+// visit notes what is at risk at and below path. skipped is the folder of build output that it is in, or "".
+// Its only error is errLate.
+func (r *Risk) visit(t target, path string, info fs.FileInfo, skipped string) error {
+	if t.guess {
+		r.guessed++
+	}
+	if past(r.deadline) || t.guess && r.guessed > maxGuessEntries {
+		return errLate
+	}
+	if skipped == "" && r.skips(path, info.IsDir()) {
+		if skipped = path; !info.IsDir() {
+			return nil
+		}
+	}
+	if skipped != "" && !r.git.isSource(path, skipped) || !savable(info.Mode()) {
+		return nil
+	}
+	picked, enter := t.judge(path, info)
+	if picked && !r.seen[path] {
+		r.note(path, info)
+	}
+	if !enter || !info.IsDir() || path == store.Path(folder) {
+		return nil
+	}
+	children, err := os.ReadDir(path)
+	if err != nil && picked {
+		r.miss(path, err)
+	}
+	for _, child := range children {
+		below := filepath.Join(path, child.Name())
+		info, err := child.Info()
+		if err != nil && picked {
+			r.miss(below, err)
+		}
+		if err != nil || path == t.path && r.place.Scratch(below) {
+			continue
+		}
+		if err := r.visit(t, below, info, skipped); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Risk) note(path string, info fs.FileInfo) {
+	r.seen[path] = true
+	switch e, err := newEntry(path, info); {
+	case err != nil:
+		r.miss(path, err)
+	case info.IsDir():
+		r.folders = append(r.folders, e)
+	default:
+		r.files = append(r.files, e)
+	}
+}
+
+func (r *Risk) miss(path string, err error) {
+	if errors.Is(err, fs.ErrNotExist) { // gone already, so the call cannot destroy it
+		return
+	}
+	why := cause(err)
+	i := slices.IndexFunc(r.gaps, func(g gap) bool { return g.cause == why })
+	if i < 0 {
+		i, r.gaps = len(r.gaps), append(r.gaps, gap{cause: why})
+	}
+	r.gaps[i].paths = append(r.gaps[i].paths, r.place.Show(path))
+}
+
+// Abandon turns all that is at risk into a gap, after Keep has failed.
+func (r *Risk) Abandon(err error) {
+	r.gaps = nil
+	err = errors.New("cannot write to " + store.Abbreviate(store.Path(folder)) + ": " + cause(err))
+	for _, e := range r.files {
+		r.miss(e.Path, err)
+	}
+}
+
+// Gaps says what cannot be saved and why, or gives "".
+func (r *Risk) Gaps() string {
+	var parts []string
+	for _, g := range r.gaps {
+		parts = append(parts, text.List(g.paths)+" ("+g.cause+")")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// cause is an error without the operation and path that the os package adds.
+func cause(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	return err.Error()
+}
+
+func past(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }

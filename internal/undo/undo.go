@@ -1,0 +1,110 @@
+// Package undo saves files that are about to be destroyed, and brings them back.
+//
+// A save is a folder named ID.BYTES. It is written under a temporary name and renamed when it is whole,
+// so no reader sees half of one and no writer needs a lock.
+package undo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"failproofai/internal/store"
+)
+
+const (
+	folder = "undo"
+	// version is the folder of this format. Another format gets another, so releases can share a home.
+	version = "v1"
+
+	headerFile  = "save.json"
+	entriesFile = "entries"
+	packFile    = "pack" // all copied content end to end: making a file costs far more than filling it
+	draftPrefix = ".draft-"
+	idLength    = 10
+)
+
+// Save is the files that one call would have destroyed.
+type Save struct {
+	ID        string    `json:"id"`
+	Time      time.Time `json:"time"`
+	Agent     string    `json:"agent,omitempty"`
+	SessionID string    `json:"sessionId,omitempty"`
+	ToolUseID string    `json:"toolUseId,omitempty"`
+	Command   string    `json:"command"` // shortened, with secrets masked
+	Cwd       string    `json:"cwd"`
+	Project   string    `json:"project,omitempty"`
+
+	Files int   `json:"files"` // and symlinks
+	Bytes int64 `json:"bytes"`
+	// InGit counts the files that were left out because git has them.
+	InGit int `json:"inGit,omitzero"`
+	// Lacks says what was at risk but could not be saved, and why.
+	Lacks string `json:"lacks,omitempty"`
+
+	dir string
+}
+
+// List returns all saves, newest first. One whose header cannot be read is left out.
+func List() ([]Save, error) { return list("") }
+
+func list(idPrefix string) (saves []Save, err error) {
+	root := store.Path(folder, version)
+	if root == "" {
+		return nil, store.ErrNoHome
+	}
+	dirs, err := os.ReadDir(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, dir := range dirs {
+		if strings.HasPrefix(dir.Name(), draftPrefix) || !strings.HasPrefix(dir.Name(), idPrefix) {
+			continue
+		}
+		s := Save{dir: filepath.Join(root, dir.Name())}
+		if data, err := store.ReadFile(filepath.Join(s.dir, headerFile), 1<<20); err == nil && json.Unmarshal(data, &s) == nil {
+			saves = append(saves, s)
+		}
+	}
+	slices.SortFunc(saves, func(a, b Save) int { return b.Time.Compare(a.Time) })
+	return saves, err
+}
+
+// ErrUnknown means that no save has an id.
+var ErrUnknown = errors.New("there is no such save")
+
+// Find returns the save whose id starts so.
+func Find(id string) (Save, error) {
+	saves, err := list(id)
+	switch {
+	case err != nil:
+		return Save{}, err
+	case len(saves) == 0 || id == "":
+		return Save{}, fmt.Errorf("%q: %w", id, ErrUnknown)
+	case len(saves) > 1:
+		return Save{}, fmt.Errorf("the ids of %d saves start with %q", len(saves), id)
+	}
+	return saves[0], nil
+}
+
+// Concerns reports whether the save was made in the project around dir, or in dir itself.
+func (s Save) Concerns(dir string) bool { return store.Within(dir, s.Project) || dir == s.Cwd }
+
+// Size writes a number of bytes for people.
+func Size(bytes int64) string {
+	if bytes < 1<<10 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	n, units := float64(bytes)/(1<<10), "KMGT"
+	for ; n >= 1<<10 && len(units) > 1; units = units[1:] {
+		n /= 1 << 10
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", n), ".0") + " " + units[:1] + "B"
+}
