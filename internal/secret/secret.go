@@ -1,8 +1,169 @@
 // Package secret finds and masks secrets in text.
 package secret
 
-// Mask replaces every kind of secret in s. It is for our own messages, logs and pages.
-func Mask(s string) string { return s }
+import (
+	"cmp"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
 
-// IsSecretName reports whether a variable's name marks its value as a secret.
-func IsSecretName(name string) bool { return false }
+//go:generate go -C gen run . ../gitleaks.go
+
+// Kind is a set of sorts of secret. Each sort has its policy.
+type Kind uint8
+
+// The kinds. Where two claim the same text, the earlier one names it.
+const (
+	PrivateKey Kind = 1 << iota
+	JWT
+	APIKey
+	ConnectionString
+	BearerToken
+
+	All = PrivateKey | JWT | APIKey | ConnectionString | BearerToken
+)
+
+// MaskPrefix starts every mask.
+const MaskPrefix = "[REDACTED:"
+
+// Finding is the place of one secret in a text.
+type Finding struct {
+	Kind       Kind
+	Label      string // such as "github-pat", or the name of a variable
+	Start, End int
+
+	source source
+}
+
+// source ranks the labels of one secret: the user's own comes first, and a variable's name last.
+type source uint8
+
+const (
+	fromPattern source = iota
+	fromTable
+	fromOwnRule
+	fromVariable
+)
+
+// Mask is the text that stands in for the secret.
+func (f Finding) Mask() string { return MaskPrefix + f.Label + "]" }
+
+// Scanner finds secrets. It is safe for concurrent use once it is set up.
+type Scanner struct {
+	Kinds Kind
+
+	patterns []pattern
+	values   []value
+}
+
+type pattern struct {
+	re    *regexp.Regexp
+	label string
+}
+
+// AddPattern makes the matches of a regular expression count as API keys. An invalid one is ignored.
+func (s *Scanner) AddPattern(regex, label string) {
+	if re, err := regexp.Compile("(?m)" + regex); err == nil {
+		s.patterns = append(s.patterns, pattern{re, cmp.Or(plainLabel(label), "custom")})
+	}
+}
+
+// plainLabel drops what would end a mask, or the string that a mask stands in.
+func plainLabel(label string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune("[]\"'`\\", r) {
+			return -1
+		}
+		return r
+	}, label)
+}
+
+// Find lists the secrets in a text, in order and without overlap.
+func (s *Scanner) Find(text string) []Finding {
+	if s.Kinds == 0 {
+		return nil
+	}
+	found := search(text, s.Kinds)
+	if s.Kinds&APIKey == 0 {
+		return merge(found)
+	}
+	for _, p := range s.patterns {
+		for _, m := range p.re.FindAllStringIndex(text, -1) {
+			if m[0] < m[1] {
+				found = append(found, Finding{APIKey, p.label, m[0], m[1], fromPattern})
+			}
+		}
+	}
+	for _, v := range s.values {
+		for at := 0; ; {
+			i := strings.Index(text[at:], v.text)
+			if i < 0 {
+				break
+			}
+			at += i + len(v.text)
+			found = append(found, Finding{APIKey, v.name, at - len(v.text), at, fromVariable})
+		}
+	}
+	return merge(found)
+}
+
+// merge joins findings that overlap, so that no part of either is left.
+func merge(found []Finding) []Finding {
+	slices.SortStableFunc(found, func(a, b Finding) int {
+		return cmp.Or(a.Start-b.Start, b.End-a.End, cmp.Compare(a.source, b.source), cmp.Compare(a.Kind, b.Kind))
+	})
+	merged := found[:0]
+	for _, f := range found {
+		if last := len(merged) - 1; last >= 0 && f.Start < merged[last].End {
+			merged[last].End = max(merged[last].End, f.End)
+		} else {
+			merged = append(merged, f)
+		}
+	}
+	return merged
+}
+
+// Replace puts a mask in the place of each finding.
+func Replace(text string, found []Finding) string {
+	if len(found) == 0 {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	done := 0
+	for _, f := range found {
+		out.WriteString(text[done:f.Start])
+		out.WriteString(f.Mask())
+		// The lines after a private key keep their numbers.
+		out.WriteString(strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
+		done = f.End
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+var standard atomic.Pointer[Scanner]
+
+// Find lists the secrets of every kind in a text, the values of this process's secret variables included.
+func Find(text string) []Finding {
+	s := standard.Load()
+	if s == nil {
+		s = &Scanner{Kinds: All}
+		s.AddVariables(os.Environ())
+		standard.CompareAndSwap(nil, s)
+	}
+	return s.Find(text)
+}
+
+// Mask replaces every kind of secret in s. It is for our own messages, logs and pages.
+func Mask(s string) string { return Replace(s, Find(s)) }
+
+// Adopt has Find and Mask use a scanner's patterns and values from now on. It is for a process that serves
+// one project.
+func Adopt(s Scanner) {
+	s.Kinds = All
+	standard.Store(&s)
+}
