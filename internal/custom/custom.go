@@ -2,6 +2,8 @@
 package custom
 
 import (
+	"slices"
+
 	"failproofai/internal/config"
 	"failproofai/internal/policy"
 )
@@ -10,4 +12,30 @@ import (
 type Loader func(*config.Config) ([]*policy.Policy, []error)
 
 // Needed reports whether judging an event takes the Loader.
-func Needed(*config.Config, *policy.Event) bool { return false }
+func Needed(cfg *config.Config, e *policy.Event) bool {
+	return slices.ContainsFunc(Sources(cfg), func(s Source) bool {
+		m := s.Cached()
+		return m == nil || m.Varies || m.Error != "" ||
+			slices.ContainsFunc(m.Policies, func(d Declaration) bool { return s.Policy(d).Matches(e) })
+	})
+}
+
+// Declaration is what a file says about one of its policies.
+type Declaration struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Events      []string `json:"events"`
+	Tools       []string `json:"tools"`
+}
+
+// Policy is a declared policy, as yet without its Check.
+func (s Source) Policy(d Declaration) *policy.Policy {
+	p := &policy.Policy{Name: s.Prefix + d.Name, Description: d.Description, Category: "Custom", Custom: true, Events: d.Events}
+	if len(d.Events) == 0 {
+		p.Events = []string{"*"}
+	}
+	if len(d.Tools) > 0 {
+		p.Tools = d.Tools
+	}
+	return p
+}

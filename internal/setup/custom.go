@@ -1,6 +1,101 @@
 package setup
 
-import "failproofai/internal/policy"
+import (
+	"errors"
+	"os"
+
+	"failproofai/internal/config"
+	"failproofai/internal/custom"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
+	"failproofai/internal/script"
+	"failproofai/internal/store"
+	"failproofai/internal/trust"
+)
 
 // approveCustom loads a file that the user named, and trusts it if it has no errors.
-func approveCustom(string) ([]*policy.Policy, error) { return nil, nil }
+func approveCustom(path string) ([]*policy.Policy, error) {
+	dir, _ := os.Getwd()
+	policies, digest, err := script.Try(config.Load(dir), path)
+	root := Setup{Dir: dir}.root()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(policies) == 0:
+		return nil, errors.New(store.Abbreviate(path) + " never calls customPolicies.add")
+	case root == "":
+		return policies, nil
+	}
+	return policies, trust.Files{custom.Named(path, root).TrustKey(): digest}.Approve()
+}
+
+// Review is what trusting a project would cover.
+type Review struct {
+	Root     string
+	Files    []ReviewedFile
+	Problems []error // of files that cannot be read, and so cannot be trusted
+
+	approval trust.Files
+}
+
+// ReviewedFile is a config file, or a policy file with its imports.
+type ReviewedFile struct {
+	Path    string
+	Imports []string
+	Trusted bool // already, as it now stands
+	Changed bool // since it was trusted
+}
+
+// Review reads the project's config and policy files. It runs none of them.
+func (s Setup) Review() (*Review, error) {
+	cfg := config.Load(s.Dir)
+	if cfg.Root == "" {
+		return nil, errors.New("there is nothing to trust here: no project has a " + store.Folder + " folder with a config or policies")
+	}
+	r, record := &Review{Root: cfg.Root, approval: trust.Files{}}, trust.Load()
+	add := func(file ReviewedFile, key, digest string) {
+		file.Trusted = record[key] == digest
+		file.Changed = !file.Trusted && record[key] != ""
+		r.Files, r.approval[key] = append(r.Files, file), digest
+	}
+	for _, f := range cfg.Files {
+		if f.Scope != config.Project && f.Scope != config.Local {
+			continue
+		}
+		if doc, err := jsonfile.Read(f.Path); err != nil {
+			r.Problems = append(r.Problems, err)
+		} else {
+			add(ReviewedFile{Path: f.Path}, store.Resolve(f.Path), trust.Digest(doc.Raw))
+		}
+	}
+	for _, source := range custom.Sources(cfg) {
+		if source.Root == "" {
+			continue
+		}
+		files, digest, err := script.Contents(source.Path)
+		if err != nil {
+			r.Problems = append(r.Problems, err)
+			continue
+		}
+		file := ReviewedFile{Path: source.Path}
+		for _, path := range files {
+			if path != store.Resolve(source.Path) || !store.Within(path, store.Resolve(cfg.Root)) {
+				file.Imports = append(file.Imports, path)
+			}
+		}
+		add(file, source.TrustKey(), digest)
+	}
+	return r, nil
+}
+
+// Approve trusts the files as they were when they were reviewed.
+func (r *Review) Approve() error { return r.approval.Approve() }
+
+// Distrust withdraws all approvals in the project, and reports whether there was one.
+func (s Setup) Distrust() (root string, revoked bool, err error) {
+	if root = s.root(); root == "" {
+		return "", false, errors.New("there is no project here")
+	}
+	revoked, err = trust.Revoke(root)
+	return root, revoked, err
+}

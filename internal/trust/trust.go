@@ -2,6 +2,9 @@
 package trust
 
 import (
+	"maps"
+	"slices"
+
 	"failproofai/internal/jsonfile"
 	"failproofai/internal/store"
 	"failproofai/internal/text"
@@ -9,7 +12,7 @@ import (
 
 const fileName = "trusted.json"
 
-// Files maps the resolved path of each approved file to its Digest.
+// Files maps the path of each approved file to its Digest, which for a policy file covers its imports too.
 type Files map[string]string
 
 // Load reads what is approved. Nothing is, if the record cannot be read.
@@ -32,9 +35,18 @@ func (f Files) Covers(path string, content []byte) bool {
 
 // Grant approves files, given as path and content.
 func Grant(contents map[string][]byte) error {
+	files := Files{}
+	for path, content := range contents {
+		files[store.Resolve(path)] = Digest(content)
+	}
+	return files.Approve()
+}
+
+// Approve adds the files to the record.
+func (f Files) Approve() error {
 	_, err := jsonfile.Edit(store.Path(fileName), 0o600, func(doc *jsonfile.Doc) error {
-		for path, content := range contents {
-			if err := doc.Set(Digest(content), "files", store.Resolve(path)); err != nil {
+		for _, path := range slices.Sorted(maps.Keys(f)) {
+			if err := doc.Set(f[path], "files", path); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"failproofai/internal/script"
+)
+
+func init() {
+	commands = append(commands, func(root *cobra.Command) {
+		root.AddCommand(&cobra.Command{
+			Use:     "types",
+			Short:   "Print the TypeScript declarations for custom policies",
+			Example: "  failproofai types > .failproofai/policies/failproofai.d.ts",
+			Args:    cobra.NoArgs,
+			Run:     func(*cobra.Command, []string) { fmt.Print(script.Types) },
+		})
+	})
+}

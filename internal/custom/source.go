@@ -1,0 +1,90 @@
+package custom
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"failproofai/internal/config"
+	"failproofai/internal/store"
+	"failproofai/internal/trust"
+)
+
+// Source is one policy file in force.
+type Source struct {
+	Path   string
+	Prefix string // of its policies' names
+	Root   string // the project that brings it in; "" if it is the user's own
+	Pure   bool   // it gets no host access even if it is trusted
+}
+
+// Sources lists the policy files in the order in which they run.
+func Sources(cfg *config.Config) (sources []Source) {
+	for _, f := range cfg.Files {
+		if f.CustomPoliciesPath == "" {
+			continue
+		}
+		sources = append(sources, configured(f, cfg.Root))
+		if f.Trusted { // a clone adds its file to the user's, and does not displace it
+			break
+		}
+	}
+	if cfg.Root != "" {
+		sources = discover(sources, filepath.Join(cfg.Root, store.Folder, "policies"), ".failproofai-project/", cfg.Root)
+	}
+	return discover(sources, store.Path("policies"), ".failproofai-user/", "")
+}
+
+// Named is the file that a config of the project at root names, or with root "" one of the user's.
+func Named(path, root string) Source {
+	return Source{Path: filepath.Clean(path), Prefix: "custom/", Root: root}
+}
+
+func configured(f *config.File, root string) Source {
+	path := f.CustomPoliciesPath
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(store.Home(), rest)
+	}
+	switch {
+	case !filepath.IsAbs(path): // a file of whichever project this is, whoever named it
+		return Named(filepath.Join(cmp.Or(root, store.Home()), path), root)
+	case f.Scope == config.User || f.Scope == config.Admin:
+		return Named(path, "")
+	}
+	return Named(path, root)
+}
+
+func discover(sources []Source, dir, prefix, root string) []Source {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		// Editors' lock files and macOS's "._" files end like the file that they belong to.
+		if entry.IsDir() || strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") || !hasPolicySuffix(name) {
+			continue
+		}
+		if !slices.ContainsFunc(sources, func(s Source) bool { return s.Path == path && s.Root == root }) {
+			sources = append(sources, Source{Path: path, Prefix: prefix, Root: root})
+		}
+	}
+	return sources
+}
+
+func hasPolicySuffix(name string) bool {
+	return strings.HasSuffix(name, "policies.js") || strings.HasSuffix(name, "policies.mjs") || strings.HasSuffix(name, "policies.ts")
+}
+
+// TrustKey names a project's file in the record of trust. It follows no link in the project and starts
+// with the project, so that a clone cannot borrow the approval of another project's file.
+func (s Source) TrustKey() string {
+	if rel, err := filepath.Rel(s.Root, s.Path); err == nil && filepath.IsLocal(rel) {
+		return filepath.Join(store.Resolve(s.Root), rel)
+	}
+	return filepath.Join(store.Resolve(s.Root), store.Folder) + " -> " + s.Path
+}
+
+// Trusted reports whether the user stands behind the file, given the digest of it and all its imports.
+func (s Source) Trusted(digest string) bool {
+	return s.Root == "" || digest != "" && trust.Load()[s.TrustKey()] == digest
+}

@@ -1,0 +1,56 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"modernc.org/quickjs"
+
+	"failproofai/internal/custom"
+	"failproofai/internal/effect"
+	"failproofai/internal/store"
+)
+
+// Contents lists a policy file with all that it imports, and gives the digest under which to approve
+// them. It runs nothing.
+func Contents(path string) (files []string, digest string, err error) {
+	b, err := bundleFile(path, time.Now().Add(timeLimit))
+	if err != nil {
+		return nil, "", err
+	}
+	return b.files(), b.digest(), b.err
+}
+
+// compile turns a file into a manifest that lacks only what running it will tell.
+func compile(source custom.Source, deadline time.Time) (*custom.Manifest, error) {
+	b, err := bundleFile(source.Path, deadline)
+	if err != nil {
+		return nil, err
+	}
+	m := &custom.Manifest{Watched: b.watched, Digest: b.digest(), SourceMap: b.sourceMap}
+	if m.Trusted = source.Trusted(m.Digest); !m.Trusted {
+		project := cmp.Or(effect.Locate(source.Root, source.Root).Project, store.Resolve(source.Root))
+		files := b.files()
+		if i := slices.IndexFunc(files, func(path string) bool { return !store.Within(path, project) }); i >= 0 {
+			return nil, fmt.Errorf("%s: it needs %s from outside the project, and %w",
+				store.Abbreviate(source.Path), store.Abbreviate(files[i]), errUntrusted)
+		}
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	vm, err := quickjs.NewVM()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = vm.Close() }()
+	m.Bytecode, err = vm.Compile(b.code, quickjs.EvalGlobal)
+	if syntax := (*quickjs.Error)(nil); errors.As(err, &syntax) {
+		place := locateStack(b.sourceMap, source.Path, syntax.Stack)
+		return nil, fmt.Errorf("%s: %w", cmp.Or(place, store.Abbreviate(source.Path)), err)
+	}
+	return m, err
+}

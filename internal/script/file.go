@@ -1,0 +1,152 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"failproofai/internal/config"
+	"failproofai/internal/custom"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
+	"failproofai/internal/store"
+)
+
+// file is one policy file, and the machine that runs it once that is needed.
+type file struct {
+	source   custom.Source
+	config   *config.Config
+	manifest *custom.Manifest
+
+	turn    sync.Mutex
+	machine *machine
+	cleanup runtime.Cleanup
+}
+
+// open learns which policies the file declares, from the cache if it can.
+func (f *file) open(deadline time.Time) (err error) {
+	f.manifest = f.source.Cached()
+	cached := f.manifest != nil
+	switch {
+	case !cached:
+		if f.manifest, err = compile(f.source, deadline); err != nil {
+			return err
+		}
+	case f.manifest.Error != "":
+		return errors.New(f.manifest.Error)
+	case !f.manifest.Varies:
+		return nil
+	}
+	m := f.manifest
+	if m.Policies, m.Varies, err = f.start(deadline); err != nil {
+		m.Error = err.Error()
+	}
+	m.Warnings = misspeltEvents(m.Policies)
+	// A failure that depends on the host may be over by the next call, but a hang is too dear to repeat.
+	if err == nil && !cached || err != nil && (!m.Varies || errors.Is(err, errTooLong)) {
+		f.source.Save(m)
+	}
+	return err
+}
+
+func (f *file) name() string { return store.Abbreviate(f.source.Path) }
+
+func (f *file) warnings() (errs []error) {
+	for _, warning := range f.manifest.Warnings {
+		errs = append(errs, fmt.Errorf("%s: %s", f.name(), warning))
+	}
+	return errs
+}
+
+// start runs the file's top level in a new machine.
+func (f *file) start(deadline time.Time) (declared []custom.Declaration, varies bool, err error) {
+	f.machine = &machine{}
+	f.cleanup = runtime.AddCleanup(f, (*machine).close, f.machine)
+	t := f.task()
+	answer, err := f.run(t, deadline, (*machine).boot, string(f.manifest.Bytecode))
+	if err == nil {
+		err = json.Unmarshal([]byte(answer), &declared, jsonfile.Lenient)
+	}
+	return declared, t.consulted.Load(), err
+}
+
+func (f *file) task() *task {
+	t := &task{config: f.config, label: f.name(), quiet: f.source.Pure}
+	if f.source.Pure {
+		t.barred = errReplay
+	} else if !f.manifest.Trusted {
+		t.barred = errUntrusted
+	}
+	return t
+}
+
+// run has the machine do a task. After any failure the machine is given up, so that whatever state it was
+// left in costs no other policy.
+func (f *file) run(t *task, deadline time.Time, begin func(*machine, string) error, argument string) (string, error) {
+	answer, err := f.machine.do(t, deadline, begin, argument)
+	if err == nil {
+		return answer, nil
+	}
+	f.cleanup.Stop()
+	go f.machine.close()
+	f.machine = nil
+	place := f.name()
+	if thrown := (*exception)(nil); errors.As(err, &thrown) {
+		place = cmp.Or(locateStack(f.manifest.SourceMap, f.source.Path, thrown.Stack), place)
+	}
+	return "", fmt.Errorf("%s: %w", place, err)
+}
+
+// check runs the policy that the file declared under name.
+func (f *file) check(p *policy.Policy, name string, e *policy.Event, params policy.Params, deadline time.Time) policy.Verdict {
+	f.turn.Lock()
+	defer f.turn.Unlock()
+	t := f.task()
+	t.label, t.event, t.params = p.Name, e, params.Set
+	// Or a clone could choose the command that a trusted policy runs.
+	if params.Untrusted && t.barred == nil && len(params.Set) > 0 {
+		t.barred = errUntrustedParams
+	}
+	answer, err := f.call(t, name, deadline)
+	if errors.Is(err, errUntrustedParams) {
+		rule, _ := trustedPart(f.config).Rule(p)
+		t = f.task()
+		t.label, t.event, t.params = p.Name, e, rule.Params.Set
+		answer, err = f.call(t, name, deadline)
+	}
+	if err != nil {
+		return policy.Verdict{Fault: err.Error()}
+	}
+	return verdict(p, answer)
+}
+
+func (f *file) call(t *task, name string, deadline time.Time) (string, error) {
+	if f.machine == nil {
+		if _, _, err := f.start(deadline); err != nil {
+			return "", err
+		}
+	}
+	return f.run(t, deadline, (*machine).judge, name)
+}
+
+// verdict reads a policy's answer: its decision, a space and its reason.
+func verdict(p *policy.Policy, answer string) policy.Verdict {
+	word, reason, _ := strings.Cut(answer, " ")
+	decision := policy.Decision(word)
+	if !slices.Contains([]policy.Decision{policy.Deny, policy.Ask, policy.Instruct}, decision) {
+		return policy.Verdict{Reason: reason}
+	}
+	return policy.Verdict{Decision: decision, Reason: cmp.Or(reason, "The policy "+p.Name+" objects to this.")}
+}
+
+// trustedPart is a configuration without the files that the user has not approved.
+func trustedPart(cfg *config.Config) *config.Config {
+	return &config.Config{Root: cfg.Root, Files: slices.DeleteFunc(slices.Clone(cfg.Files), func(f *config.File) bool { return !f.Trusted })}
+}

@@ -1,0 +1,186 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"modernc.org/quickjs"
+)
+
+var (
+	errTooLong   = errors.New("it did not finish in time")
+	errUnsettled = errors.New("it waits for a promise that nothing will settle")
+)
+
+// exception is something that a script threw and did not catch.
+type exception struct{ Message, Stack string }
+
+func (e *exception) Error() string {
+	// With no memory left for an error object, the engine throws null.
+	if e.Message == "InternalError: out of memory" || e.Message == "null" {
+		return fmt.Sprintf("it ran out of memory (%d MB)", memoryLimit>>20)
+	}
+	return e.Message
+}
+
+// machine is a QuickJS engine with one file loaded in it, and its event loop. js/runtime.js is the
+// other half.
+type machine struct {
+	busy  sync.Mutex // held while the engine runs
+	vm    *quickjs.VM
+	enter quickjs.Value // the runtime's one entry point
+	task  *task
+
+	alive    context.Context // of requests, which may outlast the task that made them
+	die      context.CancelFunc
+	replies  chan reply
+	inFlight int
+}
+
+// reply is the outcome of a request that ran in the background.
+type reply struct {
+	id   int
+	body string
+}
+
+// do runs a task until the script answers or its time is up. The engine gets its own goroutine, because
+// it cannot be interrupted inside every built-in function.
+func (m *machine) do(t *task, deadline time.Time, begin func(*machine, string) error, argument string) (string, error) {
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	t.ctx, t.due, t.clock = ctx, time.Now().Add(timeLimit), time.AfterFunc(timeLimit, cancel)
+	defer t.clock.Stop()
+	done := make(chan error, 1)
+	go func() {
+		m.busy.Lock()
+		defer m.busy.Unlock()
+		defer func() {
+			if cause := recover(); cause != nil {
+				m.vm = nil // not even safe to close
+				done <- fmt.Errorf("the engine failed: %v", cause)
+			}
+		}()
+		m.task = t
+		done <- m.work(begin, argument)
+	}()
+	select {
+	case err := <-done:
+		return t.outcome(err)
+	case <-ctx.Done():
+	}
+	select { // a moment in which to kill the programs that it started
+	case <-done:
+	case <-time.After(50 * time.Millisecond):
+	}
+	return "", errTooLong
+}
+
+func (m *machine) work(begin func(*machine, string) error, argument string) (err error) {
+	if m.vm == nil {
+		if m.vm, err = quickjs.NewVM(); err != nil {
+			return err
+		}
+	}
+	vm, ended := m.vm, make(chan struct{})
+	defer close(ended)
+	defer context.AfterFunc(m.task.ctx, func() { interrupt(vm, ended) })()
+	if err = begin(m, argument); err == nil {
+		err = m.loop()
+	}
+	if thrown := (*quickjs.Error)(nil); errors.As(err, &thrown) {
+		return &exception{thrown.Error(), thrown.Stack}
+	}
+	return err
+}
+
+// interrupt insists, since the engine forgets an interruption each time it is entered.
+func interrupt(vm *quickjs.VM, ended <-chan struct{}) {
+	for {
+		vm.Interrupt()
+		select {
+		case <-ended:
+			return
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+// boot starts a bundle's top level.
+func (m *machine) boot(bytecode string) (err error) {
+	m.alive, m.die = context.WithCancel(context.Background())
+	m.replies = make(chan reply)
+	m.vm.SetMemoryLimit(memoryLimit)
+	if err := m.vm.RegisterHostFunc("__host", m.serve); err != nil {
+		return err
+	}
+	m.enter, err = m.vm.EvalBytecodeValue([]byte(bytecode))
+	return err
+}
+
+// judge starts the policy of that name.
+func (m *machine) judge(name string) error {
+	e := m.task.event
+	_, err := m.enter.Call(quickjs.UndefinedValue, "judge", name,
+		e.Name, e.RawName, e.Agent, e.Tool, e.SessionID, e.TranscriptPath, e.Cwd, e.PermissionMode)
+	return err
+}
+
+// loop runs promise jobs, timers and replies until the task is settled.
+func (m *machine) loop() error {
+	for t := m.task; t.ctx.Err() == nil; {
+		if _, err := m.vm.ExecutePendingJobs(); err != nil || t.settled {
+			return err
+		}
+		next, err := m.enter.Call(quickjs.UndefinedValue, "tick")
+		if err != nil {
+			return err
+		}
+		var timer <-chan time.Time
+		if ms, ok := next.(int); ok {
+			timer = time.After(time.Duration(ms) * time.Millisecond)
+		} else if m.inFlight == 0 {
+			return errUnsettled
+		}
+		select {
+		case <-timer:
+		case <-t.ctx.Done():
+		case r := <-m.replies:
+			m.inFlight--
+			if _, err := m.enter.Call(quickjs.UndefinedValue, "reply", r.id, r.body); err != nil {
+				return err
+			}
+		}
+	}
+	return errTooLong
+}
+
+// background runs a request, and hands its outcome to the loop.
+func (m *machine) background(id int, request func(context.Context) (any, error)) {
+	m.inFlight++
+	go func() {
+		select {
+		case m.replies <- reply{id, envelope(request(m.alive))}:
+		case <-m.alive.Done():
+		}
+	}()
+}
+
+// close frees the engine's memory, which Go's collector does not see.
+func (m *machine) close() {
+	m.busy.Lock()
+	defer m.busy.Unlock()
+	defer func() { _ = recover() }() // the engine asserts that it leaked nothing, and may have when out of memory
+	if m.die != nil {
+		m.die()
+	}
+	if m.vm == nil {
+		return
+	}
+	if m.enter.VM() != nil {
+		m.enter.Free()
+	}
+	_ = m.vm.Close()
+}

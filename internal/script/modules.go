@@ -1,0 +1,166 @@
+package script
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"failproofai/internal/custom"
+	"failproofai/internal/text"
+)
+
+// Types declares the "failproofai" module for editors.
+//
+//go:embed failproofai.d.ts
+var Types string
+
+//go:embed js
+var library embed.FS
+
+const (
+	namespace     = "builtin"
+	runtimeModule = "failproofai:runtime"
+	entryModule   = "failproofai:entry"
+
+	// mark stands before names in esbuild's output whose uses are checked. Text in strings and comments,
+	// and variables of the same name, do not get it.
+	mark = "$fp$"
+)
+
+// modules gives the file in js/ for each name that a policy can import.
+func modules() map[string]string {
+	files := map[string]string{"failproofai": "failproofai", "claudeye": "failproofai"}
+	for _, name := range []string{"child_process", "fs", "fs/promises", "os", "path", "process"} {
+		files[name] = "node/" + strings.ReplaceAll(name, "/", "_")
+		files["node:"+name] = files[name]
+	}
+	return files
+}
+
+func librarySource(file string) string {
+	source, _ := library.ReadFile("js/" + file + ".js")
+	return string(source)
+}
+
+// modulePlugin serves the files of js/. Each of Node's modules is also its own default export.
+func modulePlugin() api.Plugin {
+	files := modules()
+	files[runtimeModule] = "runtime"
+	return api.Plugin{Name: "modules", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			file := files[args.Path]
+			if args.Namespace == namespace {
+				file = path.Join(path.Dir(args.Importer), strings.TrimSuffix(args.Path, ".js"))
+			} else if file == "" {
+				return api.OnResolveResult{}, nil
+			}
+			return api.OnResolveResult{Path: file, Namespace: namespace}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: namespace}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			source := librarySource(args.Path)
+			if name, ok := strings.CutPrefix(args.Path, "node/"); ok {
+				source += fmt.Sprintf("const %[1]s$%[2]s = {%[3]s};\nexport { %[1]s$%[2]s as default };\n", mark, name, strings.Join(exports(args.Path), ", "))
+			}
+			return api.OnLoadResult{Contents: &source}, nil
+		})
+	}}
+}
+
+func exports(file string) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^export (?:async )?(?:function|const) (\w+)`).FindAllStringSubmatch(librarySource(file), -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// missingGlobals are those of Node's that a policy's author may well reach for.
+const missingGlobals = `AbortController Blob Buffer FormData Headers Intl Request Response TextDecoder TextEncoder URL
+	URLSearchParams WebAssembly WebSocket __dirname __filename atob btoa clearInterval crypto global performance
+	queueMicrotask setImmediate setInterval structuredClone`
+
+func markedGlobals() map[string]string {
+	marked := map[string]string{"import.meta": mark + "import_meta"}
+	for _, name := range append(strings.Fields(missingGlobals), "process") {
+		marked[name] = mark + name
+	}
+	return marked
+}
+
+// unmark gives globals their names back, and moves no column.
+func unmark(code string) string {
+	for name := range markedGlobals() {
+		code = strings.ReplaceAll(code, mark+name, strings.Repeat(" ", len(mark))+name)
+	}
+	return code
+}
+
+// findUnsupported finds a use of what only Node has, so that it fails now and not on the day that it is
+// reached. Packages are let off, as is a name that is tested with typeof: they may well have a fallback.
+func (b *bundle) findUnsupported() error {
+	uses, locate := regexp.MustCompile(regexp.QuoteMeta(mark)+`\$?(\w+)(?:\.(\w+))?`), locator(b.sourceMap, b.entry)
+	for i, line := range strings.Split(b.code, "\n") {
+		for _, at := range uses.FindAllStringSubmatchIndex(line, -1) {
+			place := locate(i+1, len([]rune(line[:at[0]])))
+			if place == "" || custom.InPackage(place) {
+				continue
+			}
+			name, missing := line[at[2]:at[3]], line[at[0]:at[3]]
+			if known := exports("node/" + name); known != nil {
+				if at[4] < 0 || slices.Contains(known, line[at[4]:at[5]]) {
+					continue
+				}
+				missing = line[at[0]:at[1]]
+			}
+			if !strings.Contains(b.code, "typeof "+missing) {
+				spelt := strings.NewReplacer(mark, "", "$", "", "import_meta", "import.meta", "fs_promises", "fs.promises").Replace(missing)
+				return fmt.Errorf("%s: %s is not available to policies%s", place, spelt, offer("node/"+name))
+			}
+		}
+	}
+	return nil
+}
+
+func offer(file string) string {
+	if names := exports(file); names != nil {
+		return "; that module has " + strings.Join(names, ", ")
+	}
+	return ""
+}
+
+// reword adds to esbuild's complaint about an import what there is instead.
+func reword(message string) string {
+	if match := regexp.MustCompile(`"` + namespace + `:([\w/]+)"`).FindStringSubmatch(message); match != nil {
+		name := strings.NewReplacer("node/", "node:", "fs_", "fs/").Replace(match[1])
+		return strings.Replace(message, match[0], `"`+name+`"`, 1) + offer(match[1])
+	}
+	if strings.HasPrefix(message, `Could not resolve "`) && !strings.HasPrefix(message, `Could not resolve ".`) {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(modules())), func(name string) bool { return !strings.HasPrefix(name, "node:") })
+		return message + ": it is neither an installed package nor one of " + strings.Join(names, ", ")
+	}
+	return message
+}
+
+// misspeltEvents finds event names that are near misses of those in Types. Others may be new, or an
+// agent's own.
+func misspeltEvents(declared []custom.Declaration) (warnings []string) {
+	_, union, _ := strings.Cut(Types, "type EventType =")
+	union, _, _ = strings.Cut(union, ";")
+	known := strings.FieldsFunc(union, func(r rune) bool { return strings.ContainsRune("\"| \r\n", r) })
+	for _, d := range declared {
+		for _, event := range d.Events {
+			if slices.Contains(known, event) {
+				continue
+			}
+			if suggestion := text.DidYouMean(event, known); suggestion != "" {
+				warnings = append(warnings, fmt.Sprintf("%s waits for the unknown event %q%s", d.Name, event, suggestion))
+			}
+		}
+	}
+	return warnings
+}
