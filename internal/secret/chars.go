@@ -14,6 +14,7 @@ func isBase64(c byte) bool  { return isAlnum(c) || c == '+' || c == '/' }
 func isQuote(c byte) bool   { return c == '"' || c == '\'' || c == '`' }
 func isPadding(c byte) bool { return c <= ' ' || c == '\\' || isQuote(c) }
 
+func isVowel(c byte) bool    { return strings.IndexByte("aeiouy", c|0x20) >= 0 }
 func isOperator(c byte) bool { return strings.IndexByte("=>:|?,", c) >= 0 }
 
 // isTokenByte reports whether any provider's token can hold c.

@@ -22,7 +22,9 @@ func findURLPassword(text string, at int) (start, end int) {
 	if !strings.HasPrefix(text[end:], "@") {
 		return 0, 0
 	}
-	authority := skip(text, end, func(c byte) bool { return !isPadding(c) && strings.IndexByte("?,;<>()", c) < 0 && (service || c != '/') })
+	authority := skip(text, end, func(c byte) bool {
+		return !isPadding(c) && strings.IndexByte("?,;<>()", c) < 0 && (service || c != '/')
+	})
 	end += strings.LastIndexByte(text[end:authority], '@')
 	password := text[start:end]
 	cut := strings.IndexAny(password, "/?#,")
@@ -51,7 +53,7 @@ func isStrong(password string) bool {
 	for i := strings.IndexByte(plain, '%'); i >= 0; i = strings.IndexByte(plain, '%') {
 		plain = plain[min(len(plain), i+3):]
 	}
-	return len(password) >= 7 && has(password, isLetter) && has(plain, isDigit) || len(password) >= 12 && isRandom(password)
+	return len(password) >= 7 && has(password, isLetter) && has(plain, isDigit) && !strings.HasSuffix(password, "1234") || len(password) >= 12 && isRandom(password)
 }
 
 // findDSNPassword looks at user:password@tcp(host), the form of Go's MySQL driver.

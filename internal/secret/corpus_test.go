@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"failproofai/internal/text"
 )
 
 var corpus = flag.String("corpus", "", "a folder whose findings TestCorpus lists")
@@ -29,7 +27,7 @@ func TestCorpus(t *testing.T) {
 			files, size = files+1, size+len(content)
 			for _, f := range (&Scanner{Kinds: All}).Find(content) {
 				count++
-				t.Logf("%s %s %q", f.Label, path[len(*corpus):], text.Shorten(content[max(0, f.Start-25):f.End], 90))
+				t.Logf("%s %s %q", f.Label, path[len(*corpus):], content[max(0, f.Start-40):min(f.End, f.Start+8)])
 			}
 		}
 		return err

@@ -33,7 +33,7 @@ func nextWord(name string, at int) (start, end int) {
 
 // isWordy reports whether s is mostly words, as identifiers and prose are and generated secrets are not.
 func isWordy(s string) bool {
-	inWords, others, pieces := 0, 0, 0
+	inWords, others, pieces, vowels := 0, 0, 0, 0
 	for start, end := nextWord(s, 0); start < end; start, end = nextWord(s, end) {
 		switch word := s[start:end]; {
 		case isPronounceable(word):
@@ -44,11 +44,16 @@ func isWordy(s string) bool {
 		}
 	}
 	for i := range len(s) {
-		if isDigit(s[i]) {
+		switch {
+		case isDigit(s[i]) && i+1 < len(s) && isLower(s[i+1]): // rare in a name
+			others += 4
+		case isDigit(s[i]):
 			others++
+		case isVowel(s[i]):
+			vowels++
 		}
 	}
-	return inWords > 0 && inWords >= 3*others && 2*inWords >= 7*pieces
+	return inWords > 0 && inWords >= 3*others && 2*inWords >= 7*pieces && 9*vowels >= 2*inWords
 }
 
 const shortWords = "an as at be by db do go id if in is it js me my no of on or to up"
@@ -56,7 +61,7 @@ const shortWords = "an as at be by db do go id if in is it js me my no of on or 
 func isPronounceable(word string) bool {
 	vowels, consonants := 0, 0
 	for i := range len(word) {
-		if strings.IndexByte("aeiouy", word[i]|0x20) >= 0 {
+		if isVowel(word[i]) {
 			vowels, consonants = vowels+1, 0
 		} else if consonants++; consonants > 4 {
 			return false
@@ -79,9 +84,6 @@ func isPlaceholder(s string) bool {
 	if len(s) < 3 || strings.Trim(s, "*xX.…#_-") == "" || isSample(s) || isTemplate(s) {
 		return true
 	}
-	if has(s, isDigit) {
-		return false
-	}
 	rest := strings.ToLower(s)
 	for _, word := range [...]string{
 		"password", "passwd", "pass", "pwd", "pw", "secret", "token", "key", "api", "access", "auth", "user", "my", "the", "some",
@@ -89,7 +91,7 @@ func isPlaceholder(s string) bool {
 	} {
 		rest = strings.ReplaceAll(rest, word, "")
 	}
-	return rest == "" || strings.ToUpper(s) == s && isWordy(s)
+	return rest == "" || strings.ToUpper(s) == s && !has(s, isDigit) && isWordy(s)
 }
 
 // isTemplate reports whether a program fills s in: a variable, a format verb or a field between brackets.

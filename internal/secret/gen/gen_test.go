@@ -64,6 +64,7 @@ var realistic = strings.NewReplacer(
 	`(?:^|[\\'"\x60\s>=:(,)])`, "", `hooks.slack.com`, `hooks\.slack\.com`, `xoxe.`, `xoxe\.`, `SDK.`, `SDK\.`,
 	`\/\\_+\-\r\n`, `\/+`, `new-york-times,`, `nytimes`, `(?i)\b(\d{15,16}`, `facebook=(\d{15,16}`,
 	`|[a-fA-F0-9]{40})\b)`, `)\b)`, `|s\.(?i:[a-z0-9]{24})`, "", `\b((?:EAAA|`, `square=((?:EAAA|`,
+	`\b(pat[[`, `airtable (pat[[`,
 	"(?i)", "", "(?i:", "(?:", // or the samples hold the Kelvin sign and the long s
 )
 
