@@ -1,0 +1,172 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"failproofai/internal/activity"
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/all"
+	"failproofai/internal/effect"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
+	"failproofai/internal/session"
+	"failproofai/internal/text"
+)
+
+// keptSubject is far more than an example shows, so that a secret is still whole when it is masked.
+const keptSubject = 4 << 10
+
+var switches = sync.OnceValue(all.Switches)
+
+// replay is the audit of one session.
+type replay struct {
+	*auditor
+	agent  agent.Agent
+	source session.Source
+	info   session.Info
+
+	book   *rulebook
+	places map[string]effect.Place // by working folder
+	habits habitWatcher
+	byID   map[string]*call
+	values map[uint64]bool // hashes of the secrets found
+
+	calls      []*call
+	secrets    []Secret
+	faults     map[string]string // by policy
+	unreadable int
+	skipped    bool
+	err        error
+}
+
+// call is the little that is kept of a tool call.
+type call struct {
+	entry    *session.Entry // without its input and output
+	subject  string
+	findings []finding
+	change   *Change
+}
+
+func (r *replay) run(ctx context.Context) {
+	r.places, r.byID, r.values = map[string]effect.Place{}, map[string]*call{}, map[uint64]bool{}
+	s, err := session.Read(r.source, r.info, func(s *session.Session, e *session.Entry) {
+		if r.book == nil {
+			r.book, r.skipped = r.rulebookFor(s.Cwd), !r.wantsProject(s.Cwd)
+		}
+		if r.skipped || ctx.Err() != nil {
+			s.Stop()
+		} else if !cmp.Or(e.Time, s.Modified).Before(r.Since) {
+			r.visit(s, e)
+		}
+		e.Text, e.Input = "", nil
+	})
+	r.info, r.unreadable, r.err = s.Info, s.Unreadable, err
+	r.addLogged()
+	r.places, r.byID = nil, nil
+}
+
+func (r *replay) visit(s *session.Session, e *session.Entry) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.fault("the analysis", fmt.Sprint(cause))
+		}
+	}()
+	c := r.byID[e.ID]
+	if e.Kind == session.Call && c == nil {
+		c = &call{entry: e, subject: strings.Clone(text.Shorten(e.Subject(), keptSubject))}
+		r.byID[e.ID], r.calls = c, append(r.calls, c)
+		r.judgeCall(c, r.event(s, e))
+	}
+	r.findSecrets(s, e, c)
+}
+
+func (r *replay) event(s *session.Session, entry *session.Entry) *policy.Event {
+	e := &policy.Event{
+		Name: policy.PreToolUse, RawName: policy.PreToolUse, Agent: s.Agent, SessionID: cmp.Or(s.Parent, s.ID), TranscriptPath: s.Path,
+		Cwd: entry.Cwd, LaunchDir: s.Cwd, Tool: entry.Tool, Input: entry.Input, ToolUseID: entry.ID, Dry: true, Switches: switches,
+	}
+	place, known := r.places[e.Cwd]
+	if !known {
+		// Where a transcript names no folder, the audit's own must not stand in for it.
+		unknown := filepath.FromSlash("/unknown/project")
+		place = effect.Locate(cmp.Or(s.Cwd, e.Cwd, unknown), cmp.Or(e.Cwd, unknown))
+		place.Past = true
+		r.places[e.Cwd] = place
+	}
+	if e.Place = place; r.book.custom {
+		e.Payload, _ = json.Marshal(map[string]any{
+			"hook_event_name": e.Name, "session_id": e.SessionID, "cwd": e.Cwd, "tool_name": e.Tool, "tool_input": e.Input,
+		}, jsonfile.Lenient)
+	}
+	return e
+}
+
+func (r *replay) judgeCall(c *call, e *policy.Event) {
+	c.findings = r.judge(e, r.book.on, true)
+	if r.Against != nil {
+		c.change = change(strongest(c.findings), strongest(r.judge(e, r.book.against, true)))
+	}
+	c.findings = append(c.findings, r.judge(e, r.book.off, false)...)
+	_, r.habits.noFileTools = r.agent.(shellOnly)
+	for _, h := range habits {
+		if r.wantsPolicy(h.name) && h.seen(&r.habits, e) {
+			c.findings = append(c.findings, finding{name: h.name, category: HabitCategory, outcome: Habit, reason: h.advice})
+		}
+	}
+	r.habits.remember(e)
+}
+
+// decisions is what the hook logged in this session. Most agents give it a subagent's calls as the parent's.
+func (r *replay) decisions() []activity.Record {
+	if r.info.Parent == "" {
+		return r.logged[r.info.ID]
+	}
+	return slices.Concat(r.logged[r.info.ID], r.logged[r.info.Parent])
+}
+
+// addLogged puts what the guard did in the place of what it would have done.
+func (r *replay) addLogged() {
+	decisions := r.decisions()
+	if len(decisions) == 0 {
+		return
+	}
+	entries := make([]*session.Entry, len(r.calls))
+	for i, c := range r.calls {
+		entries[i] = &session.Entry{
+			ID: c.entry.ID, Kind: session.Call, Time: c.entry.Time, Ended: c.entry.Ended, Tool: c.entry.Tool,
+			Input: map[string]any{"command": c.subject},
+		}
+	}
+	for i, entry := range session.Match(entries, decisions) {
+		if d := decisions[i]; entry != nil && loggedOutcome(d) != "" && r.wantsPolicy(d.PolicyName) {
+			r.byID[entry.ID].addLogged(d.PolicyName, loggedOutcome(d))
+		}
+	}
+}
+
+func (c *call) addLogged(name string, outcome Outcome) {
+	if i := slices.IndexFunc(c.findings, func(f finding) bool { return f.name == name }); i >= 0 {
+		c.findings[i].outcome, c.findings[i].depends = outcome, ""
+	} else {
+		c.findings = append(c.findings, finding{name: name, outcome: outcome})
+	}
+}
+
+func loggedOutcome(r activity.Record) Outcome {
+	switch decision := policy.Decision(r.Decision); {
+	case decision == policy.Redact:
+		return Masked
+	case !slices.Contains(policy.BeforeTool, r.EventType):
+		return ""
+	default:
+		return map[policy.Decision]Outcome{policy.Deny: Stopped, policy.Ask: Asked, policy.Excused: Excused, policy.Instruct: Warned}[decision]
+	}
+}

@@ -1,0 +1,87 @@
+package audit
+
+import (
+	"cmp"
+	"hash/maphash"
+	"maps"
+	"os"
+	"slices"
+
+	"failproofai/internal/config"
+	"failproofai/internal/effect"
+	"failproofai/internal/policy"
+	"failproofai/internal/policy/builtin"
+	"failproofai/internal/secret"
+	"failproofai/internal/session"
+	"failproofai/internal/text"
+)
+
+var seed = maphash.MakeSeed()
+
+// equip has the rulebook find every kind of secret, also by the config's own patterns.
+func (b *rulebook) equip(cfg *config.Config) {
+	b.scanner.AddVariables(os.Environ())
+	b.sanitizers = map[secret.Kind]string{}
+	for _, p := range builtin.Catalogue {
+		if kind := builtin.Sanitizes(p); kind != 0 {
+			rule, _ := cfg.Rule(p)
+			builtin.Equip(&b.scanner, kind, &policy.Event{Place: effect.Place{Past: true}}, rule.Params)
+			b.sanitizers[kind] = p.Name
+		}
+	}
+}
+
+// show makes text from a transcript fit for a report.
+func (b *rulebook) show(s string, limit int) string {
+	return text.Shorten(secret.Replace(s, b.scanner.Find(s)), limit)
+}
+
+// findSecrets searches an entry. c is nil unless it is a call.
+func (r *replay) findSecrets(s *session.Session, e *session.Entry, c *call) {
+	if c == nil {
+		r.search(s, e, e.Text, func() string { return "a " + string(e.Kind) })
+		return
+	}
+	about := func() string { return e.Tool + " " + r.book.show(c.subject, maxShown/2) }
+	eachString(e.Input, func(value string) { r.search(s, e, value, func() string { return "the input of " + about() }) })
+	for _, name := range r.search(s, e, e.Text, func() string { return "the output of " + about() }) {
+		if !slices.ContainsFunc(c.findings, func(f finding) bool { return f.name == name }) {
+			c.findings = append(c.findings, finding{name: name, outcome: WouldMask, enabled: r.book.enforced[name]})
+		}
+	}
+}
+
+// search notes the secrets in a text, and names the policies that would mask them.
+func (r *replay) search(s *session.Session, e *session.Entry, content string, where func() string) (policies []string) {
+	for _, f := range r.book.scanner.Find(content) {
+		if !r.wantsPolicy(r.book.sanitizers[f.Kind]) {
+			continue
+		}
+		policies = append(policies, r.book.sanitizers[f.Kind])
+		i := slices.IndexFunc(r.secrets, func(known Secret) bool { return known.Kind == f.Label })
+		if i < 0 {
+			place := Place{s.Agent, s.ID, s.Cwd, cmp.Or(e.Time, s.Modified).UTC()}
+			i, r.secrets = len(r.secrets), append(r.secrets, Secret{Kind: f.Label, Where: where(), Path: s.Path, Place: place})
+		}
+		if value := maphash.String(seed, f.Label+content[f.Start:f.End]); !r.values[value] {
+			r.values[value] = true
+			r.secrets[i].Count++
+		}
+	}
+	return policies
+}
+
+func eachString(value any, visit func(string)) {
+	switch value := value.(type) {
+	case string:
+		visit(value)
+	case []any:
+		for _, item := range value {
+			eachString(item, visit)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			eachString(value[key], visit)
+		}
+	}
+}

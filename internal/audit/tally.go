@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"failproofai/internal/policy/builtin"
+	"failproofai/internal/secret"
+	"failproofai/internal/store"
+)
+
+const (
+	maxExamples = 3
+	maxShown    = 200
+	// uniqueID is the length from which a call's id is random, rather than a serial number such as call_1.
+	uniqueID = 20
+)
+
+// tally adds up the replays in a fixed order, so that the same history gives the same report.
+type tally struct {
+	*Report
+	results  map[string]*Result
+	changes  map[[3]string]*Change
+	projects map[string]bool
+	counted  map[callKey]bool
+	faulty   map[string]bool
+}
+
+type callKey struct {
+	id string
+	at int64
+}
+
+func (a *auditor) tally(report *Report, replays []*replay) {
+	t := tally{report, map[string]*Result{}, map[[3]string]*Change{}, map[string]bool{}, map[callKey]bool{}, map[string]bool{}}
+	// A fork repeats calls. They count for the session in which the hook saw them, or else the older.
+	slices.SortFunc(replays, func(x, y *replay) int {
+		return cmp.Or(min(len(a.logged[y.info.ID]), 1)-min(len(a.logged[x.info.ID]), 1), x.info.Modified.Compare(y.info.Modified),
+			cmp.Compare(x.info.Path, y.info.Path), cmp.Compare(x.info.ID, y.info.ID))
+	})
+	for _, r := range replays {
+		if r.skipped {
+			t.Transcripts.Skipped++
+			continue
+		}
+		t.addSession(r)
+	}
+	t.Totals.ProjectsWithHits = len(t.projects)
+	t.Results = slices.SortedFunc(maps.Values(t.results), func(x, y *Result) int { return cmp.Or(y.Count-x.Count, cmp.Compare(x.Name, y.Name)) })
+	for _, result := range t.Results {
+		result.mask()
+	}
+	slices.SortStableFunc(t.Secrets, func(x, y Secret) int { return y.Time.Compare(x.Time) })
+	if a.Against != nil {
+		t.Against, t.Changes = a.Against.Path, slices.AppendSeq([]*Change{}, maps.Values(t.changes))
+	}
+	slices.SortFunc(t.Changes, func(x, y *Change) int {
+		return cmp.Or(y.Count-x.Count, cmp.Compare(x.Policy+x.From+x.To, y.Policy+y.From+y.To))
+	})
+	for _, c := range t.Changes {
+		c.mask()
+	}
+	for i, problem := range t.Problems {
+		t.Problems[i] = secret.Mask(problem)
+	}
+}
+
+func (t *tally) addSession(r *replay) {
+	t.Transcripts.Scanned++
+	t.Transcripts.UnreadableRecords += r.unreadable
+	if r.err != nil {
+		t.Transcripts.Errors++
+		t.problem(fmt.Sprintf("%s cannot be read: %v", cmp.Or(store.Abbreviate(r.info.Path), r.info.ID), r.err))
+	}
+	if r.book != nil {
+		for _, err := range r.book.problems {
+			t.problem(err.Error())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.faults)) {
+		if !t.faulty[name] {
+			t.faulty[name] = true
+			t.problem(r.faults[name])
+		}
+	}
+	t.Secrets = append(t.Secrets, r.secrets...)
+	if r.unguarded() {
+		t.Unguarded = append(t.Unguarded, Place{r.info.Agent, r.info.ID, r.info.Cwd, r.info.Started})
+	}
+	for _, c := range r.calls {
+		if key := (callKey{c.entry.ID, c.entry.Time.UnixNano()}); len(key.id) < uniqueID {
+			t.addCall(r, c)
+		} else if !t.counted[key] {
+			t.counted[key] = true
+			t.addCall(r, c)
+		}
+	}
+}
+
+func (t *tally) addCall(r *replay, c *call) {
+	t.Totals.Calls++
+	if outcome := strongest(c.findings).outcome; outcome != "" {
+		t.Totals.Outcomes[outcome]++
+	}
+	example := Example{
+		Place:  Place{r.info.Agent, r.info.ID, r.info.Cwd, cmp.Or(c.entry.Time, r.info.Modified).UTC()},
+		CallID: c.entry.ID, Tool: c.entry.Tool, Subject: c.subject, book: r.book,
+	}
+	if c.change != nil {
+		key := [3]string{c.change.From, c.change.To, c.change.Policy}
+		t.changes[key] = cmp.Or(t.changes[key], c.change)
+		t.changes[key].add(example)
+	}
+	for _, f := range c.findings {
+		result := t.results[f.name]
+		if result == nil {
+			result = &Result{Name: f.name, Category: categoryOf(f), Outcomes: map[Outcome]int{}}
+			t.results[f.name] = result
+		}
+		example.Outcome, example.Reason, example.Depends = f.outcome, f.reason, f.depends
+		result.add(example)
+		result.Enabled = result.Enabled || f.enabled
+		result.Outcomes[f.outcome]++
+		t.Totals.Hits++
+		t.projects[example.Cwd] = true
+	}
+}
+
+func categoryOf(f finding) string {
+	if p, err := builtin.Named(f.name); err == nil {
+		return p.Category
+	}
+	return cmp.Or(f.category, "Other")
+}
+
+func (h *Hits) add(e Example) {
+	if h.Count++; h.Count == 1 {
+		h.projects, h.FirstSeen = map[string]bool{}, e.Time
+	}
+	h.projects[e.Cwd] = true
+	if h.Projects = len(h.projects); e.Time.Before(h.FirstSeen) {
+		h.FirstSeen = e.Time
+	}
+	if i := slices.IndexFunc(h.Examples, func(kept Example) bool { return kept.Subject == e.Subject }); i < 0 {
+		h.Examples = append(h.Examples, e)
+	} else if !e.Time.Before(h.Examples[i].Time) {
+		h.Examples[i] = e
+	}
+	slices.SortStableFunc(h.Examples, func(x, y Example) int { return y.Time.Compare(x.Time) })
+	h.Examples, h.LastSeen = h.Examples[:min(len(h.Examples), maxExamples)], h.Examples[0].Time
+}
+
+// mask comes last, as it costs too much to do for every hit.
+func (h *Hits) mask() {
+	for i := range h.Examples {
+		e := &h.Examples[i]
+		e.Subject, e.Reason = e.book.show(e.Subject, maxShown), e.book.show(e.Reason, 2*maxShown)
+	}
+}

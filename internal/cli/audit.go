@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"failproofai/internal/agent/all"
+	"failproofai/internal/audit"
+	"failproofai/internal/config"
+	"failproofai/internal/guard"
+	"failproofai/internal/policy/builtin"
+	"failproofai/internal/script"
+	"failproofai/internal/store"
+	"failproofai/internal/text"
+)
+
+func init() {
+	commands = append(commands, func(root *cobra.Command) { root.AddCommand(auditCommand()) })
+}
+
+type auditFlags struct {
+	agents, projects, policies []string
+	since, against, report     string
+	asJSON                     bool
+	layout                     audit.Layout
+}
+
+func auditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "See what the guard would have stopped in past sessions",
+		Long: `Replays the tool calls in this machine's transcripts through every policy, on or off.
+It runs none of them and changes nothing.`,
+		Example: `  failproofai audit --since 7d --show-examples
+  failproofai audit --policy block-kubectl --project .
+  failproofai audit --against stricter.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && f.agents == nil { // else they are the rest of `--cli a b`
+				return usageError{cobra.NoArgs(cmd, args)}
+			}
+			f.agents = append(f.agents, args...)
+			return f.run()
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.agents, "cli", nil, "only these `agents`: "+strings.Join(all.Names(), ", "))
+	flags.StringArrayVar(&f.projects, "project", nil, "only sessions started in or below this `folder`; may be repeated")
+	flags.StringVar(&f.since, "since", "", "only calls since a `time`: 12h, 7d, 2w or 2027-01-31")
+	flags.StringSliceVar(&f.policies, "policy", nil, "only these policies or habits, by `name`")
+	flags.StringVar(&f.against, "against", "", "show the calls that this config `file` would judge differently")
+	flags.IntVar(&f.layout.Limit, "limit", 20, "at most `N` rows in each list; 0 for all")
+	flags.BoolVar(&f.layout.Examples, "show-examples", false, "show the latest calls of each row")
+	flags.StringVar(&f.report, "report", "", "also write the whole report to this `file`, as Markdown")
+	flags.BoolVar(&f.asJSON, "json", false, "print the whole report as JSON")
+	offer(cmd, "cli", all.Names()...)
+	offer(cmd, "policy", append(builtin.Names(), audit.HabitNames()...)...)
+	return cmd
+}
+
+func (f *auditFlags) options() (o audit.Options, err error) {
+	if f.layout.Limit < 0 {
+		return o, errors.New("--limit must not be negative")
+	}
+	for _, name := range f.agents {
+		a, err := all.Named(name)
+		if err != nil {
+			return o, err
+		} else if !slices.Contains(o.Agents, a) {
+			o.Agents = append(o.Agents, a)
+		}
+	}
+	for _, project := range f.projects {
+		if project, err = filepath.Abs(project); err != nil {
+			return o, err
+		}
+		o.Projects = append(o.Projects, project)
+	}
+	if f.against != "" {
+		if o.Against, err = audit.ReadConfig(f.against); err != nil {
+			return o, err
+		}
+	}
+	if o.Policies, err = auditedPolicies(f.policies, o.Against); err != nil {
+		return o, err
+	}
+	o.Load = script.LoadPure
+	o.Since, err = parseSince(f.since)
+	return o, err
+}
+
+// auditedPolicies gives the full names of the policies asked for. A slip there, or in the config on trial,
+// would pass for a clean history, so it is an error.
+func auditedPolicies(asked []string, against *config.File) (names []string, err error) {
+	if asked == nil && against == nil {
+		return nil, nil
+	}
+	cfg := config.Load(here().Dir)
+	policies := guard.New(cfg, script.LoadPure).Known()
+	if against != nil {
+		trial := guard.New(audit.Trial(cfg, against), script.LoadPure)
+		alone := config.Config{Files: []*config.File{against}}
+		policies, err = append(policies, trial.Custom...), errors.Join(append(trial.LoadErrors, alone.Mistakes(trial.Known())...)...)
+	}
+	known := audit.HabitNames()
+	for _, p := range policies {
+		known = append(known, p.Name)
+	}
+	for _, name := range asked {
+		i := slices.IndexFunc(known, func(full string) bool { return full == config.BareName(name) || strings.HasSuffix(full, "/"+name) })
+		if i < 0 {
+			return nil, fmt.Errorf("unknown policy %q%s", name, text.DidYouMean(name, known))
+		}
+		names = append(names, known[i])
+	}
+	return names, err
+}
+
+func (f *auditFlags) run() error {
+	options, err := f.options()
+	if err != nil {
+		return usageError{err}
+	}
+	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
+		options.Progress = progressLine()
+	}
+	ctx, stop := untilInterrupted()
+	defer stop()
+	report, err := audit.Run(ctx, options)
+	if err != nil {
+		return errors.New("the audit was interrupted")
+	}
+	if f.asJSON {
+		err = printJSON(report)
+	} else {
+		fmt.Print(report.Text(f.layout, bold.paint))
+	}
+	if err != nil || f.report == "" {
+		return err
+	}
+	path, err := filepath.Abs(f.report)
+	if err == nil {
+		err = store.WriteFile(path, []byte(report.Markdown(audit.Layout{Examples: true})), 0o600)
+	}
+	if err == nil {
+		fmt.Fprintln(os.Stderr, "Wrote", text.Printable(f.report))
+	}
+	return err
+}
+
+func progressLine() func(done, total int) {
+	var shown time.Time
+	return func(done, total int) {
+		if done == total {
+			fmt.Fprint(os.Stderr, "\r\x1b[K")
+		} else if time.Since(shown) > 100*time.Millisecond {
+			shown = time.Now()
+			fmt.Fprintf(os.Stderr, "\rReading transcripts: %d of %d", done, total)
+		}
+	}
+}
