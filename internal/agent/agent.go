@@ -3,13 +3,10 @@
 package agent
 
 import (
-	"fmt"
-
 	"github.com/go-json-experiment/json"
 
 	"failproofai/internal/jsonfile"
 	"failproofai/internal/policy"
-	"failproofai/internal/store"
 )
 
 // Agent adapts one coding agent.
@@ -60,25 +57,15 @@ type Reply struct {
 	Exit   int
 }
 
-// JSON is a reply that prints v.
+// JSON is a reply that prints v, or nothing if all its fields are left out.
 func JSON(v any) Reply {
 	data, err := json.Marshal(v, json.Deterministic(true), jsonfile.Lenient)
 	if err != nil {
 		return Reply{Stderr: "failproofai cannot encode its answer: " + err.Error(), Exit: 2}
+	} else if string(data) == "{}" {
+		return Reply{}
 	}
 	return Reply{Stdout: append(data, '\n')}
-}
-
-// Unmarshal decodes a payload, which must be a JSON object.
-func Unmarshal(payload []byte, v any) error {
-	payload = store.TrimBOM(payload)
-	if err := json.Unmarshal(payload, v, jsonfile.Lenient); err != nil {
-		return fmt.Errorf("the payload is not valid: %w", err)
-	}
-	if jsonKind(payload) != '{' {
-		return errNotObject
-	}
-	return nil
 }
 
 // Severity says how much a finding matters.

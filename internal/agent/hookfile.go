@@ -26,10 +26,32 @@ type HookFile struct {
 	Prepare func(*jsonfile.Doc) error
 }
 
-// Entry is an item to have in an event's list.
-type Entry struct {
+// entry is an item to have in an event's list.
+type entry struct {
 	Event string
 	Item  any
+}
+
+// Group is an item of an event's list, as Claude Code, Codex and Gemini CLI have it.
+type Group struct {
+	Matcher string           `json:"matcher,omitempty"`
+	Hooks   []CommandHandler `json:"hooks"`
+}
+
+// CommandHandler is a member of a Group.
+type CommandHandler struct {
+	Type      string  `json:"type"`
+	Name      any     `json:"name,omitzero"`
+	Command   string  `json:"command"`
+	Timeout   float64 `json:"timeout"`
+	OnFailure string  `json:"onFailure,omitempty"`
+	Ours      any     `json:"__failproofai_hook__"`
+}
+
+// Grouped makes a handler ours, and the only one of its group.
+func Grouped(h CommandHandler) Group {
+	h.Type, h.Ours = "command", true
+	return Group{Hooks: []CommandHandler{h}}
 }
 
 // Handler is one of our handlers in a file.
@@ -76,9 +98,24 @@ func (f HookFile) Read() ([]Handler, error) {
 	return Handlers(doc), f.Check(doc)
 }
 
-// Install makes entries our only ones. Those already there stay in place, and new ones go last, so that
-// other people's keep their positions.
-func (f HookFile) Install(entries []Entry) (changed bool, err error) {
+// Hooks lists those of our handlers that get every call and can stop it.
+func (f HookFile) Hooks(events Events) (hooks []Hook, err error) {
+	handlers, err := f.Read()
+	for _, h := range handlers {
+		if matcher, _ := h.Item["matcher"].(string); (matcher == "" || matcher == "*") && h.Fields["async"] != true {
+			hooks = append(hooks, Hook{Event: events.Name(h.Event), Native: h.Event, Command: h.Command})
+		}
+	}
+	return hooks, err
+}
+
+// Install makes these our only hooks; item gives what stands for one in its event's list. Those already
+// there stay in place, and new ones go last, so that other people's keep their positions.
+func (f HookFile) Install(hooks []Hook, item func(Hook) any) (changed bool, err error) {
+	var entries []entry
+	for _, hook := range hooks {
+		entries = append(entries, entry{hook.Native, item(hook)})
+	}
 	var before *origin
 	changed, err = jsonfile.Edit(f.Path, 0o644, func(doc *jsonfile.Doc) error {
 		if err := f.Check(doc); err != nil {
@@ -96,7 +133,7 @@ func (f HookFile) Install(entries []Entry) (changed bool, err error) {
 		for _, handler := range slices.Backward(Handlers(doc)) {
 			if i := slices.IndexFunc(missing, handler.is); i >= 0 {
 				missing = slices.Delete(missing, i, i+1)
-			} else if !slices.ContainsFunc(missing, func(e Entry) bool { return e.Event == handler.Event }) {
+			} else if !slices.ContainsFunc(missing, func(e entry) bool { return e.Event == handler.Event }) {
 				remove(doc, handler.Path, 1, nil)
 			} else {
 				remove(doc, handler.Path, 2, nil)
@@ -114,7 +151,7 @@ func (f HookFile) Install(entries []Entry) (changed bool, err error) {
 	return changed, err
 }
 
-func (h Handler) is(entry Entry) bool {
+func (h Handler) is(entry entry) bool {
 	var item map[string]any
 	data, err := json.Marshal(entry.Item)
 	return h.Event == entry.Event && err == nil && json.Unmarshal(data, &item) == nil && reflect.DeepEqual(item, h.Item)
@@ -128,11 +165,22 @@ func (f HookFile) Uninstall() (changed bool, err error) {
 		for _, handler := range slices.Backward(handlers) {
 			remove(doc, handler.Path, 0, before.Empty)
 		}
-		if len(handlers) > 0 && before.Missing && !slices.ContainsFunc(doc.Keys(), func(key string) bool { return key != "version" }) {
+		if len(handlers) > 0 && before.Unversioned && doc.Len("hooks") == 0 {
+			doc.Delete("version")
+		}
+		if len(handlers) > 0 && before.Missing && doc.Len() == 0 {
 			return jsonfile.ErrRemove
 		}
 		return nil
 	})
+}
+
+// AddVersion is the Prepare of an agent that wants the format's version in the file.
+func AddVersion(doc *jsonfile.Doc) error {
+	if doc.Has("version") {
+		return nil
+	}
+	return doc.Set(1, "version")
 }
 
 // remove deletes a value, and each parent deeper than depth that this leaves empty, except those in keep.
@@ -167,14 +215,4 @@ func DropsHooks(before, after string, check func(*jsonfile.Doc) error) string {
 		}
 	}
 	return ""
-}
-
-// SetsFlag reports whether an edit to a JSON file newly gives the value at a path this value.
-func SetsFlag(before, after string, value any, path ...string) bool {
-	has := func(content string) bool {
-		var got any
-		doc, err := jsonfile.Parse("", []byte(content))
-		return err == nil && doc.Decode(&got, path...) == nil && reflect.DeepEqual(got, value)
-	}
-	return has(after) && !has(before)
 }

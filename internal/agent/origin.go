@@ -9,12 +9,13 @@ const originsFile = "installs.json"
 
 // origin is what uninstalling must know to leave a settings file as it was before our first entry.
 type origin struct {
-	Missing bool     `json:"missing,omitzero"` // the file did not exist
-	Empty   []string `json:"empty,omitempty"`  // "hooks" or "hooks/<event>", where those were there but empty
+	Missing     bool     `json:"missing,omitzero"`     // the file did not exist
+	Unversioned bool     `json:"unversioned,omitzero"` // it had no "version"
+	Empty       []string `json:"empty,omitempty"`      // "hooks" or "hooks/<event>", where those were there but empty
 }
 
 func originOf(doc *jsonfile.Doc) *origin {
-	o := &origin{Missing: doc.Raw == nil}
+	o := &origin{Missing: doc.Raw == nil, Unversioned: !doc.Has("version")}
 	if doc.Has("hooks") && doc.Len("hooks") == 0 {
 		o.Empty = append(o.Empty, "hooks")
 	}

@@ -34,6 +34,7 @@ type Registration struct {
 // Hook is one registered command.
 type Hook struct {
 	Event   string // by Claude Code's name
+	Native  string // by the agent's
 	Command string // for sh
 }
 
@@ -52,7 +53,7 @@ func (r Registration) Command(agent, event string) string {
 
 // Quote makes a word safe for sh.
 func Quote(word string) string {
-	if word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-") == "" {
+	if word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/:._-") == "" {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

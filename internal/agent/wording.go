@@ -1,21 +1,17 @@
 package agent
 
 import (
-	"errors"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"failproofai/internal/policy"
 )
 
-var errNotObject = errors.New("the payload is not a JSON object")
-
-func jsonKind(data []byte) jsontext.Kind { return jsontext.Value(data).Kind() }
-
 // Withheld stands in for output that could not be checked.
 const Withheld = "[output withheld by failproofai: it could not be checked for secrets]"
+
+// NotActive opens a finding about an approval that only the user may give.
+const NotActive = "the guard is not active yet: "
 
 // Blocked is what the model reads when a call is denied.
 func Blocked(o policy.Outcome) string {
@@ -53,6 +49,9 @@ func Afterword(o policy.Outcome) string {
 func Hold(o policy.Outcome) string {
 	return prefixed("failproofai: ", Lines(o.Messages(policy.Deny), o.Messages(policy.Ask), o.Messages(policy.Instruct)))
 }
+
+// Relay is the notice as a request to the model, for an agent whose hooks cannot address the user.
+func Relay(o policy.Outcome) string { return prefixed("Tell the user: ", o.Notice) }
 
 // Lines joins the texts that are not empty.
 func Lines(texts ...string) string {

@@ -7,12 +7,20 @@ import (
 
 	"failproofai/internal/agent"
 	"failproofai/internal/agent/claude"
+	"failproofai/internal/agent/codex"
+	"failproofai/internal/agent/copilot"
+	"failproofai/internal/agent/cursor"
+	"failproofai/internal/agent/gemini"
+	"failproofai/internal/agent/opencode"
+	"failproofai/internal/agent/pi"
 	"failproofai/internal/policy"
 	"failproofai/internal/text"
 )
 
 // Agents lists every supported agent.
-var Agents = []agent.Agent{claude.Agent{}}
+var Agents = []agent.Agent{
+	claude.Agent{}, codex.Agent{}, copilot.Agent{}, cursor.Agent{}, gemini.Agent{}, opencode.Agent{}, pi.Agent{},
+}
 
 // Names lists what --cli takes.
 func Names() (names []string) {

@@ -8,7 +8,6 @@ import (
 
 	"failproofai/internal/agent"
 	"failproofai/internal/config"
-	"failproofai/internal/jsonfile"
 	"failproofai/internal/policy"
 	"failproofai/internal/store"
 )
@@ -27,10 +26,7 @@ func managedSettings() string {
 
 // Managed implements agent.Administered.
 func (Agent) Managed() (path string, hooks []agent.Hook) {
-	handlers, _ := agent.HookFile{Path: managedSettings(), Check: checkSettings}.Read()
-	for _, h := range handlers {
-		hooks = append(hooks, agent.Hook{Event: h.Event, Command: h.Command})
-	}
+	hooks, _ = agent.HookFile{Path: managedSettings(), Check: checkSettings}.Hooks(nil)
 	return managedSettings(), hooks
 }
 
@@ -46,13 +42,8 @@ func (a Agent) Diagnose(project string) (findings []agent.Finding) {
 			Fix:      fmt.Sprintf("Update it to %s or later, then run `failproofai policies --install`.", replacesOutput),
 		})
 	}
-	off := func(problem, fix string) {
-		findings = append(findings, agent.Finding{Severity: agent.Unguarded, Problem: problem, Fix: fix})
-	}
-	isSet := func(path, key string) (set bool) {
-		doc, err := jsonfile.Read(path)
-		return err == nil && doc.Decode(&set, key) == nil && set
-	}
+	off := func(problem, fix string) { findings = append(findings, agent.Off(problem, fix)) }
+	isSet := agent.Setting[bool]
 	managed, managedHooks := a.Managed()
 	if isSet(managed, "disableAllHooks") {
 		off("disableAllHooks is set in "+managed, "Ask your administrator to remove it.")
@@ -78,7 +69,7 @@ func (a Agent) Diagnose(project string) (findings []agent.Finding) {
 }
 
 // Switches implements agent.Agent.
-func (Agent) Switches() (switches []policy.Switch) {
+func (Agent) Switches() []policy.Switch {
 	disables := func(before, after string) string {
 		for _, key := range []string{"disableAllHooks", "allowManagedHooksOnly"} {
 			if agent.SetsFlag(before, after, true, key) {
@@ -87,10 +78,6 @@ func (Agent) Switches() (switches []policy.Switch) {
 		}
 		return agent.DropsHooks(before, after, checkSettings)
 	}
-	for _, path := range []string{
-		"/.claude/settings.json", "/.claude/settings.local.json", filepath.Join(configDir(), "settings.json"), managedSettings(),
-	} {
-		switches = append(switches, policy.Switch{Suffix: filepath.ToSlash(path), Disables: disables})
-	}
-	return switches
+	return agent.Guarding(disables,
+		"/.claude/settings.json", "/.claude/settings.local.json", filepath.Join(configDir(), "settings.json"), managedSettings())
 }

@@ -1,8 +1,8 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -13,26 +13,10 @@ import (
 	"failproofai/internal/policy"
 )
 
-type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
-}
-
-type handler struct {
-	Type      string  `json:"type"`
-	Command   string  `json:"command"`
-	Timeout   float64 `json:"timeout"` // seconds
-	OnFailure string  `json:"onFailure,omitempty"`
-	Ours      bool    `json:"__failproofai_hook__"`
-}
-
 var clientVersion = sync.OnceValue(func() agent.Version { return agent.ClientVersion("claude") })
 
 // Detect implements agent.Agent.
-func (Agent) Detect() bool {
-	_, err := os.Stat(configDir())
-	return err == nil || agent.OnPath("claude")
-}
+func (Agent) Detect() bool { return agent.Present(configDir(), "claude") }
 
 // File implements agent.Agent.
 func (Agent) File(t agent.Target) string {
@@ -49,24 +33,37 @@ func (a Agent) hookFile(t agent.Target) agent.HookFile {
 	return agent.HookFile{Path: a.File(t), Check: checkSettings}
 }
 
-// checkSettings finds the faults for which Claude Code ignores a whole file, hooks included.
+// checkSettings finds the usual faults for which Claude Code ignores a whole file, hooks included. It
+// takes one byte-order mark, and merely skips a bad hook for an event that stops no tool.
 func checkSettings(doc *jsonfile.Doc) error {
-	var settings struct {
-		Hooks       map[string][]group `json:"hooks"`
-		Model       string             `json:"model"`
-		Env         map[string]any     `json:"env"`
-		StatusLine  map[string]any     `json:"statusLine"`
-		Plugins     map[string]any     `json:"enabledPlugins"`
-		Disable     bool               `json:"disableAllHooks"`
-		CoAuthored  bool               `json:"includeCoAuthoredBy"`
-		Cleanup     float64            `json:"cleanupPeriodDays"`
-		Permissions struct {
-			Allow []any `json:"allow"`
-			Deny  []any `json:"deny"`
-			Ask   []any `json:"ask"`
-		} `json:"permissions"`
+	if bytes.HasPrefix(doc.Raw, []byte("\uFEFF\uFEFF")) {
+		return doc.Errorf(nil, "there is more than one byte-order mark")
 	}
-	return cmp.Or(doc.Strict(), doc.Decode(&settings))
+	faults := []error{
+		doc.Strict(),
+		expect[string](doc, "model"), expect[float64](doc, "cleanupPeriodDays"),
+		expect[bool](doc, "disableAllHooks"), expect[bool](doc, "includeCoAuthoredBy"),
+	}
+	for _, key := range []string{"env", "statusLine", "enabledPlugins", "permissions"} {
+		faults = append(faults, expect[map[string]any](doc, key))
+	}
+	for _, key := range []string{"allow", "deny", "ask"} {
+		faults = append(faults, expect[[]any](doc, "permissions", key))
+	}
+	faults = append(faults, doc.Decode(new(map[string]any), "hooks"))
+	for _, event := range policy.BeforeTool {
+		faults = append(faults, doc.Decode(new([]agent.Group), "hooks", event))
+	}
+	return cmp.Or(faults...)
+}
+
+// expect fails on a value that is there but is no T, as null is not.
+func expect[T any](doc *jsonfile.Doc, path ...string) error {
+	var value *T
+	if err := doc.Decode(&value, path...); err != nil || value != nil || !doc.Has(path...) {
+		return err
+	}
+	return doc.Errorf(path, "%q must not be null", path[len(path)-1])
 }
 
 // Wanted implements agent.Agent. An event that the client does not know would cost a dialog at every
@@ -75,34 +72,24 @@ func (a Agent) Wanted(r agent.Registration) (hooks []agent.Hook) {
 	for _, e := range events {
 		wanted := e.needed || slices.Contains(r.Events, e.name) || slices.Contains(r.Events, "*") && e.name != "MessageDisplay"
 		if wanted && !clientVersion().Before(e.since) {
-			hooks = append(hooks, agent.Hook{Event: e.name, Command: r.Command(a.Name(), e.name)})
+			hooks = append(hooks, agent.Hook{Event: e.name, Native: e.name, Command: r.Command(a.Name(), e.name)})
 		}
 	}
 	return hooks
 }
 
 // Hooks implements agent.Agent.
-func (a Agent) Hooks(t agent.Target) (hooks []agent.Hook, err error) {
-	handlers, err := a.hookFile(t).Read()
-	for _, h := range handlers {
-		if matcher, _ := h.Item["matcher"].(string); (matcher == "" || matcher == "*") && h.Fields["async"] != true {
-			hooks = append(hooks, agent.Hook{Event: h.Event, Command: h.Command})
-		}
-	}
-	return hooks, err
-}
+func (a Agent) Hooks(t agent.Target) ([]agent.Hook, error) { return a.hookFile(t).Hooks(nil) }
 
 // Install implements agent.Agent.
 func (a Agent) Install(r agent.Registration) (bool, error) {
-	var entries []agent.Entry
-	for _, hook := range a.Wanted(r) {
-		h := handler{Type: "command", Command: hook.Command, Timeout: agent.Timeout(hook.Event).Seconds(), Ours: true}
+	return a.hookFile(r.Target).Install(a.Wanted(r), func(hook agent.Hook) any {
+		h := agent.CommandHandler{Command: hook.Command, Timeout: agent.Timeout(hook.Event).Seconds()}
 		if r.Scope != config.Project && (hook.Event == policy.PreToolUse || hook.Event == policy.PreSkillShellCommand) {
 			h.OnFailure = "block"
 		}
-		entries = append(entries, agent.Entry{Event: hook.Event, Item: group{Hooks: []handler{h}}})
-	}
-	return a.hookFile(r.Target).Install(entries)
+		return agent.Grouped(h)
+	})
 }
 
 // Uninstall implements agent.Agent.

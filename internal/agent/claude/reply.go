@@ -54,8 +54,6 @@ func (Agent) Reply(e *policy.Event, o policy.Outcome) agent.Reply {
 	}
 	if s := a.Specific; s.Permission != "" || s.Context != "" || s.Decision != nil || s.Output != nil {
 		a.Specific.Event = e.Name
-	} else if a.Decision == "" && a.SystemMessage == "" {
-		return agent.Reply{}
 	}
 	return agent.JSON(a)
 }

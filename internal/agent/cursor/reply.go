@@ -1,0 +1,63 @@
+package cursor
+
+import (
+	"strings"
+
+	"failproofai/internal/agent"
+	"failproofai/internal/policy"
+)
+
+// A key that an event does not define blocks the action, and "allow" might skip Cursor's own confirmation.
+type answer struct {
+	Permission   string `json:"permission,omitempty"`
+	Continue     *bool  `json:"continue,omitzero"`
+	UserMessage  string `json:"user_message,omitempty"`
+	AgentMessage string `json:"agent_message,omitempty"`
+	Context      string `json:"additional_context,omitempty"`
+	Output       any    `json:"updated_mcp_tool_output,omitzero"`
+	FollowUp     string `json:"followup_message,omitempty"`
+}
+
+const cannotHide = "failproofai: this output may hold a secret, and Cursor gives no way to hide it. Do not repeat, store or send it."
+
+// Reply implements agent.Agent.
+func (Agent) Reply(e *policy.Event, o policy.Outcome) agent.Reply {
+	var a answer
+	switch stops := o.Decision.Stops(); {
+	case o.Decision == policy.Ask && (e.RawName == beforeShell || e.RawName == beforeMCP): // preToolUse would run the call
+		a.Permission, a.UserMessage = "ask", agent.Lines(agent.Question(o), o.Notice)
+	case e.Name == policy.PreToolUse && stops:
+		a.Permission, a.UserMessage, a.AgentMessage = "deny", agent.Lines(agent.Refusal(o), o.Notice), agent.Refusal(o)
+	case e.Name == policy.PreToolUse:
+		agent.Postpone(e, agent.Lines(agent.Context(o), agent.Relay(o)))
+	case e.RawName == beforeRead:
+		if agent.Replaces(o) {
+			a.Permission, a.UserMessage = "deny", "Blocked by failproofai: "+e.Subject()+" may hold a secret, and Cursor gives no way to mask it."
+		}
+	case e.Name == policy.PostToolUse || e.Name == "PostToolUseFailure":
+		a.Output, a.Context = afterTool(e, o)
+	case e.Stopping():
+		a.FollowUp = agent.Hold(o)
+	case e.Name == policy.UserPromptSubmit && stops:
+		a.Continue, a.UserMessage = new(false), agent.Refusal(o)
+	case e.Name == "SubagentStart" && stops:
+		a.Permission, a.UserMessage = "deny", agent.Refusal(o)
+	case e.Name == policy.SessionStart:
+		a.Context = agent.Lines(agent.Context(o), agent.Relay(o))
+	}
+	return agent.JSON(a)
+}
+
+func afterTool(e *policy.Event, o policy.Outcome) (output any, context string) {
+	note := agent.Afterword(o)
+	switch {
+	case !agent.Replaces(o):
+	case !strings.HasPrefix(e.Tool, "mcp__"):
+		note = agent.Lines(cannotHide, agent.Context(o))
+	case o.Withhold:
+		output = map[string]any{"content": []any{map[string]string{"type": "text", "text": agent.Withheld}}}
+	default:
+		output = o.Output
+	}
+	return output, agent.Lines(agent.Postponed(e), note, agent.Relay(o))
+}

@@ -1,0 +1,39 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"failproofai/internal/policy"
+)
+
+// Event pairs one of an agent's events with Claude Code's name for it.
+type Event struct {
+	Native, Name string
+	Alias        bool // understood, but never registered
+}
+
+// Events is an agent's table of events.
+type Events []Event
+
+// Name translates an event, however its words are joined. Claude Code's own names pass through.
+func (es Events) Name(native string) string {
+	joined := strings.ReplaceAll(native, "_", "")
+	for _, e := range es {
+		if strings.EqualFold(joined, strings.ReplaceAll(e.Native, "_", "")) {
+			return e.Name
+		}
+	}
+	return native
+}
+
+// Wanted lists the hooks that the guard always needs, and those that custom policies match.
+func (es Events) Wanted(agent string, r Registration) (hooks []Hook) {
+	wanted := append([]string{policy.PreToolUse, policy.PostToolUse, policy.Stop}, r.Events...)
+	for _, e := range es {
+		if !e.Alias && (slices.Contains(wanted, e.Name) || slices.Contains(wanted, "*")) {
+			hooks = append(hooks, Hook{Event: e.Name, Native: e.Native, Command: r.Command(agent, e.Native)})
+		}
+	}
+	return hooks
+}

@@ -1,0 +1,98 @@
+package gemini
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"failproofai/internal/agent"
+	"failproofai/internal/config"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
+	"failproofai/internal/store"
+)
+
+func systemSettings() string {
+	path := "/etc/gemini-cli/settings.json"
+	switch runtime.GOOS {
+	case "darwin":
+		path = "/Library/Application Support/GeminiCli/settings.json"
+	case "windows":
+		path = `C:\ProgramData\gemini-cli\settings.json`
+	}
+	return cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), path)
+}
+
+func trustFile() string {
+	return cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(configDir(), "trustedFolders.json"))
+}
+
+// offSwitch names the key with which settings turn our hooks off, or gives "".
+func offSwitch(settings string) string {
+	if agent.Value[any](settings, "hooksConfig", "enabled") == false {
+		return "hooksConfig.enabled"
+	}
+	if slices.ContainsFunc(agent.Value[[]string](settings, "hooksConfig", "disabled"), func(name string) bool { return strings.Contains(name, hookName) }) {
+		return "hooksConfig.disabled"
+	}
+	return ""
+}
+
+// trusted follows Gemini CLI: the longest rule that covers a folder decides.
+func (a Agent) trusted(dir string) bool {
+	switch choice := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); {
+	case choice == "false" || os.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		return false
+	case choice == "true" || agent.Setting[any](a.File(agent.Target{Scope: config.User}), "security", "folderTrust", "enabled") == false:
+		return true
+	}
+	longest, trusted := "", false
+	for rule, level := range agent.Setting[map[string]string](trustFile()) {
+		covered := rule
+		if level == "TRUST_PARENT" {
+			covered = filepath.Dir(rule)
+		}
+		if len(rule) > len(longest) && store.Within(dir, store.Resolve(covered)) {
+			longest, trusted = rule, level != "DO_NOT_TRUST"
+		}
+	}
+	return trusted
+}
+
+// Diagnose implements agent.Agent.
+func (a Agent) Diagnose(project string) (findings []agent.Finding) {
+	files := []string{systemSettings()}
+	for _, t := range agent.Targets(project) {
+		files = append(files, a.File(t))
+	}
+	for _, file := range files {
+		content, _ := store.ReadFile(file, jsonfile.MaxSize)
+		if key := offSwitch(string(content)); key != "" {
+			findings = append(findings, agent.Off(key+" in "+store.Abbreviate(file)+" turns the hooks off", "Remove that setting."))
+		}
+	}
+	const rule = "Gemini CLI runs no hooks in a folder that you have not trusted"
+	if project == "" {
+		findings = append(findings, agent.Finding{Problem: rule})
+	} else if !a.trusted(project) {
+		findings = append(findings, agent.Off(agent.NotActive+rule, "Start `gemini` in "+store.Abbreviate(project)+" and trust the folder."))
+	}
+	return findings
+}
+
+// Switches implements agent.Agent.
+func (Agent) Switches() []policy.Switch {
+	disables := func(before, after string) string {
+		if key := offSwitch(after); key != "" && key != offSwitch(before) {
+			return "would turn the guard's hooks off with " + key
+		}
+		return agent.DropsHooks(before, after, checkSettings)
+	}
+	return slices.Concat(
+		agent.Guarding(disables, "/.gemini/settings.json", systemSettings()),
+		agent.Guarding(nil, trustFile()),
+	)
+}

@@ -1,0 +1,78 @@
+// Package opencode adapts both generations of OpenCode, with one plugin that serves either.
+package opencode
+
+import (
+	"path/filepath"
+	"strings"
+
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/plugin"
+	"failproofai/internal/policy"
+)
+
+// Agent is OpenCode.
+type Agent struct{}
+
+// Name implements agent.Agent.
+func (Agent) Name() string { return "opencode" }
+
+// Title implements agent.Agent.
+func (Agent) Title() string { return "OpenCode" }
+
+// configDir holds the user's settings.
+func configDir() string { return filepath.Join(agent.Folder("XDG_CONFIG_HOME", ".config"), "opencode") }
+
+// The aliases are OpenCode 2's names.
+var events = agent.Events{
+	{Native: "tool.execute.before", Name: policy.PreToolUse},
+	{Native: "tool.execute.after", Name: policy.PostToolUse},
+	{Native: "session.idle", Name: policy.Stop},
+	{Native: "session.created", Name: policy.SessionStart},
+	{Native: "chat.message", Name: policy.UserPromptSubmit},
+	{Native: "execute.before", Name: policy.PreToolUse, Alias: true},
+	{Native: "execute.after", Name: policy.PostToolUse, Alias: true},
+	{Native: "experimental.idle", Name: policy.Stop, Alias: true},
+	{Native: "prompt", Name: policy.UserPromptSubmit, Alias: true},
+}
+
+const pathKeys = "path:file_path filePath:file_path "
+
+var tools = agent.Tools{
+	{Native: "bash shell", Name: "Bash", Keys: "background:run_in_background", Dir: "workdir"},
+	{Native: "read", Name: "Read", Keys: pathKeys},
+	{Native: "write", Name: "Write", Keys: pathKeys},
+	{Native: "edit", Name: "Edit", Keys: pathKeys + "oldString:old_string newString:new_string replaceAll:replace_all"},
+	{Native: "apply_patch patch", Name: "Edit", Keys: "patchText:patch"},
+	{Native: "grep", Name: "Grep", Keys: "include:glob"},
+	{Native: "glob", Name: "Glob"},
+	{Native: "list", Name: "LS"},
+	{Native: "webfetch", Name: "WebFetch"},
+	{Native: "websearch", Name: "WebSearch"},
+	{Native: "task subagent", Name: "Agent"},
+	{Native: "skill", Name: "Skill", Keys: "name:skill"},
+	{Native: "todowrite", Name: "TodoWrite"},
+	{Native: "plan_enter", Name: "EnterPlanMode"},
+	{Native: "plan_exit", Name: "ExitPlanMode"},
+}
+
+// Translate is OpenCode's agent.Translator, for both generations' hooks and transcripts.
+func Translate(tool string, input any, cwd string) agent.Call {
+	call := tools.Translate(tool, input, cwd)
+	if server, name, ok := strings.Cut(tool, "_"); ok && call.Tool == tool {
+		call.Tool = agent.MCPTool(server, name)
+	}
+	return call
+}
+
+// Decode implements agent.Agent.
+func (Agent) Decode(event string, data []byte) (*policy.Event, error) {
+	return plugin.Decode(events.Name(event), data, Translate)
+}
+
+// Reply implements agent.Agent.
+func (Agent) Reply(e *policy.Event, o policy.Outcome) agent.Reply { return plugin.Reply(e, o) }
+
+// Probe implements agent.Agent.
+func (Agent) Probe(sessionID, cwd, command string) []byte {
+	return agent.Probe("bash", sessionID, cwd, command)
+}

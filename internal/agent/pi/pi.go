@@ -1,0 +1,75 @@
+// Package pi adapts the Pi coding agent.
+package pi
+
+import (
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/plugin"
+	"failproofai/internal/policy"
+)
+
+// Agent is Pi.
+type Agent struct{}
+
+// Name implements agent.Agent.
+func (Agent) Name() string { return "pi" }
+
+// Title implements agent.Agent.
+func (Agent) Title() string { return "Pi" }
+
+// configDir holds the user's settings and transcripts.
+func configDir() string {
+	return agent.Absolute(agent.Folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "")
+}
+
+var events = agent.Events{
+	{Native: "tool_call", Name: policy.PreToolUse},
+	{Native: "tool_result", Name: policy.PostToolUse},
+	{Native: "agent_before_settle", Name: policy.Stop},
+	{Native: "session_start", Name: policy.SessionStart},
+	{Native: "input", Name: policy.UserPromptSubmit},
+	{Native: "session_shutdown", Name: "SessionEnd"},
+}
+
+const editKeys = "oldText:old_string newText:new_string"
+
+var tools = agent.Tools{
+	{Native: "bash", Name: "Bash"},
+	{Native: "powershell", Name: "PowerShell"},
+	{Native: "read", Name: "Read", Keys: "path:file_path"},
+	{Native: "write", Name: "Write", Keys: "path:file_path"},
+	{Native: "edit", Name: "Edit", Keys: "path:file_path " + editKeys},
+	{Native: "grep", Name: "Grep"},
+	{Native: "find", Name: "Glob"},
+	{Native: "ls", Name: "LS"},
+}
+
+// Translate is Pi's agent.Translator, for hooks and transcripts alike.
+func Translate(tool string, input any, cwd string) agent.Call {
+	call := tools.Translate(tool, input, cwd)
+	if native, ok := call.Input["edits"].([]any); ok && call.Tool == "Edit" {
+		edits := make([]any, len(native))
+		for i, value := range native {
+			edit, _ := value.(map[string]any)
+			edits[i] = agent.Rename(edit, editKeys)
+		}
+		if call.Input["edits"] = edits; len(edits) == 1 { // which is Claude Code's plain Edit
+			edit, _ := edits[0].(map[string]any)
+			call.Input["old_string"], call.Input["new_string"] = edit["old_string"], edit["new_string"]
+			delete(call.Input, "edits")
+		}
+	}
+	return call
+}
+
+// Decode implements agent.Agent.
+func (Agent) Decode(event string, data []byte) (*policy.Event, error) {
+	return plugin.Decode(events.Name(event), data, Translate)
+}
+
+// Reply implements agent.Agent.
+func (Agent) Reply(e *policy.Event, o policy.Outcome) agent.Reply { return plugin.Reply(e, o) }
+
+// Probe implements agent.Agent.
+func (Agent) Probe(sessionID, cwd, command string) []byte {
+	return agent.Probe("bash", sessionID, cwd, command)
+}
