@@ -34,18 +34,23 @@ func nextWord(name string, at int) (start, end int) {
 // isWordy reports whether s is mostly words, as identifiers and prose are and generated secrets are not.
 func isWordy(s string) bool {
 	inWords, others, pieces, vowels := 0, 0, 0, 0
+	camel := has(s, isLower)
 	for start, end := nextWord(s, 0); start < end; start, end = nextWord(s, end) {
 		switch word := s[start:end]; {
+		case camel && len(word) >= 3 && all(word, isUpper) && all(s, isAlnum): // an acronym, or chance
+			others++
 		case isPronounceable(word):
 			inWords += len(word)
 			pieces++
+		case len(word) == 1 && end < len(s) && isLetter(s[end]): // as in "xQ"
+			others += 2
 		case len(word) != 2 || !strings.Contains(shortWords, strings.ToLower(word)):
 			others += len(word)
 		}
 	}
 	for i := range len(s) {
 		switch {
-		case isDigit(s[i]) && i+1 < len(s) && isLower(s[i+1]): // rare in a name
+		case isDigit(s[i]) && i+1 < len(s) && (isLower(s[i+1]) || !camel && isUpper(s[i+1])): // inside a word
 			others += 4
 		case isDigit(s[i]):
 			others++
@@ -110,6 +115,10 @@ func isTemplate(s string) bool {
 		if strings.IndexByte("}>])", last) >= 0 {
 			return true
 		}
+	}
+	// A generated password may hold these by chance, but seldom at its start.
+	if has(s, isDigit) && !isWordy(s) {
+		s = s[:2]
 	}
 	return containsAnyFold(s, "${", "$(", "#{", "{{", "<%", "$env:", "&lt;", ".*", ".+", "[^")
 }

@@ -104,6 +104,7 @@ func TestOrdinaryTextIsUnchanged(t *testing.T) {
 		"postgres://user:${PASS}@host", "postgres://user:$DB_PASS@host", "postgres://user:password@localhost/db", "mysql://%s:%s@%s/%s",
 		"postgres://{user}:{pw}@{host}", "redis://:<password>@host", "amqp://guest:guest@localhost", "postgres://app@db/app",
 		"postgres://app:****@db", "postgres://u:{{ .Values.pw }}@db", "postgres://${U:-app}:${P:-app}@db", "mysql://u:DB_PASSWORD@db",
+		"mysql://u:${PW_2}@db", "mysql://u:app_${ENV}@db",
 		"http://localhost:3000/@vite/client", "https://example.com:8443?to=a@example.com", "ssh://git@example.com:22/a", "http://foo:bar@host",
 		"postgres://db:5432/app?user=me@example.com", `"%s:%s@tcp(%s)/app"`, "connect(host=h, user=u, password=pw1)", "Server=db;Password={0};",
 		"Authorization: Bearer ${TOKEN}", "Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "Bearer authentication/authorization",

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,6 +75,27 @@ func TestProjectEnvFiles(t *testing.T) {
 	for i, f := range files {
 		if found := s.Find(random(alnum, 20+i)); (len(found) == 1) != f.read {
 			t.Errorf("%s: found %v", f.path, found)
+		}
+	}
+}
+
+// The test for words must let hardly any generated secret through, whatever its alphabet.
+func TestGeneratedValuesCountAsRandom(t *testing.T) {
+	const samples = 5000
+	rng := rand.New(rand.NewPCG(4, 5))
+	for _, alphabet := range []string{hexDigits, alnum, alnum + "+/", alnum + "!#$%&*()[]{}<>", alnum[:26] + alnum[52:], alnum[26:], alnum[:52]} {
+		missed := 0
+		for range samples {
+			text := make([]byte, 24)
+			for i := range text {
+				text[i] = alphabet[rng.IntN(len(alphabet))]
+			}
+			if secretParts("KEY", string(text)) == nil {
+				missed++
+			}
+		}
+		if missed > samples/100 {
+			t.Errorf("%s: missed %d of %d", alphabet, missed, samples)
 		}
 	}
 }
