@@ -5,13 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/evanw/esbuild/pkg/api"
 
@@ -30,37 +28,29 @@ const (
 
 // bundle is a policy file with its imports and our runtime, as one script.
 type bundle struct {
-	entry     string
-	code      string
-	sourceMap []byte
-	err       error // a mistake in the files
+	Code      string
+	SourceMap []byte
+	Mistake   string            // in the files; there is then no script
+	Inputs    map[string]string // the digest of each file, as esbuild was given it
+	Watched   map[string]string // as in custom.Manifest
 
+	entry   string
 	reading sync.Mutex
-	inputs  map[string]string // the digest of each file, as esbuild was given it
-	watched map[string]string
 }
 
-func bundleFile(path string, deadline time.Time) (*bundle, error) {
-	b := &bundle{entry: path, inputs: map[string]string{}, watched: map[string]string{path: custom.Stamp(path)}}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		b.build()
-	}()
-	select {
-	case <-done:
-		return b, nil
-	case <-time.After(min(timeLimit, time.Until(deadline))):
-		return nil, fmt.Errorf("%s: %w", store.Abbreviate(path), errTooLong)
+func (b *bundle) err() error {
+	if b.Mistake == "" {
+		return nil
 	}
+	return errors.New(b.Mistake)
 }
 
-func (b *bundle) files() []string { return slices.Sorted(maps.Keys(b.inputs)) }
+func (b *bundle) files() []string { return slices.Sorted(maps.Keys(b.Inputs)) }
 
 func (b *bundle) digest() string {
 	parts := []string{store.Resolve(b.entry)}
 	for _, path := range b.files() {
-		parts = append(parts, path, b.inputs[path])
+		parts = append(parts, path, b.Inputs[path])
 	}
 	return text.Digest(parts...)
 }
@@ -68,13 +58,8 @@ func (b *bundle) digest() string {
 // baseDir is the folder from which esbuild's messages and source map name files.
 func baseDir(entry string) string { return filepath.Dir(store.Resolve(entry)) }
 
-func (b *bundle) build() {
-	if _, err := store.ReadFile(b.entry, custom.MaxFile); errors.Is(err, fs.ErrNotExist) {
-		b.err = fmt.Errorf("%s: there is no such file", store.Abbreviate(b.entry))
-		return
-	} else if b.err = err; err != nil {
-		return
-	}
+func (b *bundle) build() error {
+	b.Inputs, b.Watched = map[string]string{}, map[string]string{b.entry: custom.Stamp(b.entry)}
 	result := api.Build(api.BuildOptions{
 		Stdin:         &api.StdinOptions{Contents: `import "` + runtimeModule + `"; import "` + entryModule + `";`},
 		AbsWorkingDir: baseDir(b.entry), Outfile: "bundle.js", // not written
@@ -89,18 +74,18 @@ func (b *bundle) build() {
 		Plugins:     []api.Plugin{modulePlugin(), {Name: "files", Setup: b.setUp}},
 	})
 	if len(result.Errors) > 0 {
-		b.err = b.explain(result.Errors)
-		return
+		return b.explain(result.Errors)
 	}
 	for _, out := range result.OutputFiles {
 		if strings.HasSuffix(out.Path, ".map") {
-			b.sourceMap = out.Contents
+			b.SourceMap = out.Contents
 		} else {
-			b.code = string(out.Contents)
+			b.Code = string(out.Contents)
 		}
 	}
-	b.err = b.findUnsupported()
-	b.code = unmark(b.code)
+	err := b.findUnsupported()
+	b.Code = unmark(b.Code)
+	return err
 }
 
 func (b *bundle) setUp(build api.PluginBuild) {
@@ -126,7 +111,7 @@ func (b *bundle) read(args api.OnLoadArgs) (result api.OnLoadResult, err error) 
 	defer b.reading.Unlock()
 	b.watch(args.Path)
 	content, err := store.ReadFile(args.Path, custom.MaxFile)
-	b.inputs[args.Path] = trust.Digest(content)
+	b.Inputs[args.Path] = trust.Digest(content)
 	if bytes.HasPrefix(content, []byte("\xFF\xFE")) || bytes.HasPrefix(content, []byte("\xFE\xFF")) {
 		err = fmt.Errorf("%s is UTF-16; save it as UTF-8", filepath.Base(args.Path))
 	}
@@ -143,8 +128,8 @@ func (b *bundle) watch(path string) {
 		paths = append(paths, dir, filepath.Join(dir, "package.json"))
 	}
 	for _, path := range paths {
-		if _, ok := b.watched[path]; !ok {
-			b.watched[path] = custom.Stamp(path)
+		if _, ok := b.Watched[path]; !ok {
+			b.Watched[path] = custom.Stamp(path)
 		}
 	}
 }

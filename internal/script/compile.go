@@ -21,7 +21,7 @@ func Contents(path string) (files []string, digest string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	return b.files(), b.digest(), b.err
+	return b.files(), b.digest(), b.err()
 }
 
 // compile turns a file into a manifest that lacks only what running it will tell.
@@ -30,7 +30,7 @@ func compile(source custom.Source, deadline time.Time) (*custom.Manifest, error)
 	if err != nil {
 		return nil, err
 	}
-	m := &custom.Manifest{Watched: b.watched, Digest: b.digest(), SourceMap: b.sourceMap}
+	m := &custom.Manifest{Watched: b.Watched, Digest: b.digest(), SourceMap: b.SourceMap}
 	if m.Trusted = source.Trusted(m.Digest); !m.Trusted {
 		project := cmp.Or(effect.Locate(source.Root, source.Root).Project, store.Resolve(source.Root))
 		files := b.files()
@@ -39,17 +39,17 @@ func compile(source custom.Source, deadline time.Time) (*custom.Manifest, error)
 				store.Abbreviate(source.Path), store.Abbreviate(files[i]), errUntrusted)
 		}
 	}
-	if b.err != nil {
-		return nil, b.err
+	if err := b.err(); err != nil {
+		return nil, err
 	}
 	vm, err := quickjs.NewVM()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = vm.Close() }()
-	m.Bytecode, err = vm.Compile(b.code, quickjs.EvalGlobal)
+	m.Bytecode, err = vm.Compile(b.Code, quickjs.EvalGlobal)
 	if syntax := (*quickjs.Error)(nil); errors.As(err, &syntax) {
-		place := locateStack(b.sourceMap, source.Path, syntax.Stack)
+		place := locateStack(b.SourceMap, source.Path, syntax.Stack)
 		return nil, fmt.Errorf("%s: %w", cmp.Or(place, store.Abbreviate(source.Path)), err)
 	}
 	return m, err

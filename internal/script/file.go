@@ -111,7 +111,7 @@ func (f *file) check(p *policy.Policy, name string, e *policy.Event, params poli
 	t := f.task()
 	t.label, t.event, t.params = p.Name, e, params.Set
 	// Or a clone could choose the command that a trusted policy runs.
-	if params.Untrusted && t.barred == nil && len(params.Set) > 0 {
+	if params.Untrusted && t.barred == nil {
 		t.barred = errUntrustedParams
 	}
 	answer, err := f.call(t, name, deadline)

@@ -28,8 +28,11 @@ func fileOperation(op, path, content string) (value any, err error) {
 		return nil, fmt.Errorf("there is no operation %q", op)
 	}
 	if failed := (*fs.PathError)(nil); errors.As(err, &failed) {
-		code := errorCode(err)
-		return nil, &nodeError{Code: code, Path: path, Message: fmt.Sprintf("%s: %v, %s '%s'", code, failed.Err, failed.Op, path)}
+		code, cause := errorCode(err), failed.Err.Error()
+		if code == "EISDIR" {
+			cause = "illegal operation on a directory" // Node's words
+		}
+		return nil, &nodeError{Code: code, Path: path, Message: fmt.Sprintf("%s: %s, %s '%s'", code, cause, failed.Op, path)}
 	}
 	return value, err
 }

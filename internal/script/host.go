@@ -90,7 +90,7 @@ func (m *machine) serve(values []any) (any, error) {
 		return os.Getwd()
 	default:
 		if t.barred != nil {
-			t.refused = cmp.Or(t.refused, fmt.Errorf("it uses %s, and %w", op, t.barred))
+			t.settled, t.refused = true, cmp.Or(t.refused, fmt.Errorf("it uses %s, and %w", op, t.barred))
 			return nil, t.refused
 		}
 		if op != "writeFile" && op != "appendFile" {

@@ -12,6 +12,7 @@ import (
 
 var (
 	errTooLong   = errors.New("it did not finish in time")
+	errNoMemory  = fmt.Errorf("it ran out of memory (%d MB)", memoryLimit>>20)
 	errUnsettled = errors.New("it waits for a promise that nothing will settle")
 )
 
@@ -21,7 +22,7 @@ type exception struct{ Message, Stack string }
 func (e *exception) Error() string {
 	// With no memory left for an error object, the engine throws null.
 	if e.Message == "InternalError: out of memory" || e.Message == "null" {
-		return fmt.Sprintf("it ran out of memory (%d MB)", memoryLimit>>20)
+		return errNoMemory.Error()
 	}
 	return e.Message
 }
@@ -142,6 +143,10 @@ func (m *machine) loop() error {
 		if ms, ok := next.(int); ok {
 			timer = time.After(time.Duration(ms) * time.Millisecond)
 		} else if m.inFlight == 0 {
+			// A promise also stays open if there was no memory left with which to reject it.
+			if _, err := m.vm.Eval("void new ArrayBuffer(1 << 20)", quickjs.EvalGlobal); err != nil {
+				return errNoMemory
+			}
 			return errUnsettled
 		}
 		select {

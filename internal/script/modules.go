@@ -55,9 +55,12 @@ func modulePlugin() api.Plugin {
 	return api.Plugin{Name: "modules", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			file := files[args.Path]
-			if args.Namespace == namespace {
+			switch {
+			case args.Namespace == namespace:
 				file = path.Join(path.Dir(args.Importer), strings.TrimSuffix(args.Path, ".js"))
-			} else if file == "" {
+			case strings.HasPrefix(args.Path, "http:") || strings.HasPrefix(args.Path, "https:"):
+				return api.OnResolveResult{}, fmt.Errorf("%s cannot be imported: only files can", args.Path)
+			case file == "":
 				return api.OnResolveResult{}, nil
 			}
 			return api.OnResolveResult{Path: file, Namespace: namespace}, nil
@@ -103,8 +106,8 @@ func unmark(code string) string {
 // findUnsupported finds a use of what only Node has, so that it fails now and not on the day that it is
 // reached. Packages are let off, as is a name that is tested with typeof: they may well have a fallback.
 func (b *bundle) findUnsupported() error {
-	uses, locate := regexp.MustCompile(regexp.QuoteMeta(mark)+`\$?(\w+)(?:\.(\w+))?`), locator(b.sourceMap, b.entry)
-	for i, line := range strings.Split(b.code, "\n") {
+	uses, locate := regexp.MustCompile(regexp.QuoteMeta(mark)+`\$?(\w+)(?:\.(\w+))?`), locator(b.SourceMap, b.entry)
+	for i, line := range strings.Split(b.Code, "\n") {
 		for _, at := range uses.FindAllStringSubmatchIndex(line, -1) {
 			place := locate(i+1, len([]rune(line[:at[0]])))
 			if place == "" || custom.InPackage(place) {
@@ -117,7 +120,7 @@ func (b *bundle) findUnsupported() error {
 				}
 				missing = line[at[0]:at[1]]
 			}
-			if !strings.Contains(b.code, "typeof "+missing) {
+			if !strings.Contains(b.Code, "typeof "+missing) {
 				spelt := strings.NewReplacer(mark, "", "$", "", "import_meta", "import.meta", "fs_promises", "fs.promises").Replace(missing)
 				return fmt.Errorf("%s: %s is not available to policies%s", place, spelt, offer("node/"+name))
 			}

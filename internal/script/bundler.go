@@ -1,0 +1,76 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"failproofai/internal/custom"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/store"
+)
+
+// esbuild has no limit on depth or memory, and Go cannot recover from running out of either. So it runs
+// in a child process, where a file that crashes it does not take the hook along.
+const (
+	bundlerFlag   = "--bundle-policy-file"
+	bundlerStack  = 64 << 20
+	bundlerMemory = 1 << 30
+)
+
+// In init, so that every program that links this package can be that child.
+func init() {
+	if len(os.Args) != 3 || os.Args[1] != bundlerFlag {
+		return
+	}
+	debug.SetMaxStack(bundlerStack)
+	go limitBundler()
+	b := &bundle{entry: os.Args[2]}
+	if err := b.build(); err != nil {
+		b.Mistake = err.Error()
+	}
+	fmt.Print(marshal(b))
+	os.Exit(0)
+}
+
+// limitBundler also keeps time, since the parent may be killed first.
+func limitBundler() {
+	var memory runtime.MemStats
+	for start := time.Now(); memory.Sys < bundlerMemory && time.Since(start) < 2*timeLimit; runtime.ReadMemStats(&memory) {
+		time.Sleep(50 * time.Millisecond)
+	}
+	os.Exit(1)
+}
+
+func bundleFile(path string, deadline time.Time) (*bundle, error) {
+	if _, err := store.ReadFile(path, custom.MaxFile); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: there is no such file", store.Abbreviate(path))
+	} else if err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), min(timeLimit, time.Until(deadline)))
+	defer cancel()
+	out, err := exec.CommandContext(ctx, self, bundlerFlag, path).Output()
+	if ctx.Err() != nil {
+		err = errTooLong
+	} else if errors.As(err, new(*exec.ExitError)) {
+		err = errors.New("the bundler gave up: it is too large or too deeply nested")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", store.Abbreviate(path), err)
+	}
+	b := &bundle{entry: path}
+	return b, json.Unmarshal(out, b, jsonfile.Lenient)
+}
