@@ -37,7 +37,7 @@ type replay struct {
 	places map[string]effect.Place // by working folder
 	habits habitWatcher
 	byID   map[string]*call
-	values map[uint64]bool // hashes of the secrets found
+	values map[string]bool // digests of the secrets found
 
 	calls      []*call
 	secrets    []Secret
@@ -56,7 +56,7 @@ type call struct {
 }
 
 func (r *replay) run(ctx context.Context) {
-	r.places, r.byID, r.values = map[string]effect.Place{}, map[string]*call{}, map[uint64]bool{}
+	r.places, r.byID, r.values = map[string]effect.Place{}, map[string]*call{}, map[string]bool{}
 	s, err := session.Read(r.source, r.info, func(s *session.Session, e *session.Entry) {
 		if r.book == nil {
 			r.book, r.skipped = r.rulebookFor(s.Cwd), !r.wantsProject(s.Cwd)

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"hash/maphash"
 	"maps"
 	"os"
 	"slices"
@@ -15,8 +14,6 @@ import (
 	"failproofai/internal/session"
 	"failproofai/internal/text"
 )
-
-var seed = maphash.MakeSeed()
 
 // equip has the rulebook find every kind of secret, also by the config's own patterns.
 func (b *rulebook) equip(cfg *config.Config) {
@@ -63,7 +60,7 @@ func (r *replay) search(s *session.Session, e *session.Entry, content string, wh
 			place := Place{s.Agent, s.ID, s.Cwd, cmp.Or(e.Time, s.Modified).UTC()}
 			i, r.secrets = len(r.secrets), append(r.secrets, Secret{Kind: f.Label, Where: where(), Path: s.Path, Place: place})
 		}
-		if value := maphash.String(seed, f.Label+content[f.Start:f.End]); !r.values[value] {
+		if value := text.Digest(f.Label, content[f.Start:f.End]); !r.values[value] {
 			r.values[value] = true
 			r.secrets[i].Count++
 		}

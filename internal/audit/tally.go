@@ -74,6 +74,9 @@ func (t *tally) addSession(r *replay) {
 		t.Transcripts.Errors++
 		t.problem(fmt.Sprintf("%s cannot be read: %v", cmp.Or(store.Abbreviate(r.info.Path), r.info.ID), r.err))
 	}
+	if r.info.Cwd == "" && len(r.calls) > 0 {
+		t.problem("some of " + r.agent.Title() + "'s sessions name no folder that can be found, so their absolute paths count as outside the project")
+	}
 	if r.book != nil {
 		for _, err := range r.book.problems {
 			t.problem(err.Error())

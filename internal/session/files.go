@@ -76,3 +76,16 @@ func (s *Session) Fail(id string, at Time, message Text) {
 func Overlapping(input, output, cacheRead, cacheWrite int64) Tokens {
 	return Tokens{max(input-cacheRead-cacheWrite, 0), output, cacheRead, cacheWrite}
 }
+
+// Tagged is the text within <tag …> and </tag>, or all of s if it has no such tag.
+func Tagged(s, tag string) string {
+	_, inner, ok := strings.Cut(s, "<"+tag)
+	if !ok {
+		return s
+	}
+	_, inner, _ = strings.Cut(inner, ">")
+	if end := strings.LastIndex(inner, "</"+tag+">"); end >= 0 {
+		inner = inner[:end]
+	}
+	return strings.TrimSpace(inner)
+}

@@ -1,0 +1,4 @@
+package cli
+
+// The commands that read sessions need SQLite for OpenCode's. The hook does not, so it is linked from here.
+import _ "failproofai/internal/agent/opencode/sqlite"
