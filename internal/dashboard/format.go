@@ -1,0 +1,100 @@
+package dashboard
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"failproofai/internal/secret"
+	"failproofai/internal/text"
+)
+
+// clean prepares others' text for the screen: no terminal colour codes, and no secrets.
+func clean(s string) string {
+	pieces := strings.Split(s, "\x1b[")
+	for i := 1; i < len(pieces); i++ {
+		if rest := strings.TrimLeft(pieces[i], "0123456789;?"); rest != "" && '@' <= rest[0] && rest[0] <= '~' {
+			pieces[i] = rest[1:]
+		}
+	}
+	return secret.Mask(strings.Join(pieces, ""))
+}
+
+func safe(s string) g.Node { return g.Text(clean(s)) }
+
+// oneLine is the start of a text, with what could disguise it spelled out.
+func oneLine(s string, limit int) string {
+	return text.Printable(text.Shorten(strings.Join(strings.Fields(clean(s)), " "), limit))
+}
+
+// sentence gives one of our clauses a capital and a full stop, unless it starts with a name or a path.
+func sentence(clause string) string {
+	if word, _, _ := strings.Cut(clause, " "); word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
+		clause = strings.ToUpper(clause[:1]) + clause[1:]
+	}
+	return strings.TrimSuffix(clause, ".") + "."
+}
+
+func number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// compact rounds a large number: 12.3k.
+func compact(n int64) string {
+	switch {
+	case n < 1000:
+		return strconv.FormatInt(n, 10)
+	case n < 999_950:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+}
+
+func duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", max(0, d.Milliseconds()))
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+const fullTime = "2 Jan 2006, 15:04:05"
+
+func moment(t time.Time, shown string) g.Node {
+	if t.IsZero() {
+		return nil
+	}
+	return h.Time(h.DateTime(t.UTC().Format(time.RFC3339)), h.Title(t.Local().Format(fullTime+" MST")), g.Text(shown))
+}
+
+func ago(t time.Time) g.Node {
+	switch age := time.Since(t); {
+	case age.Abs() < time.Minute:
+		return moment(t, "just now")
+	case age > 0 && age < time.Hour:
+		return moment(t, fmt.Sprintf("%d min ago", age/time.Minute))
+	case age > 0 && age < 24*time.Hour:
+		return moment(t, fmt.Sprintf("%d h ago", age/time.Hour))
+	case age > 0 && age < 180*24*time.Hour:
+		return moment(t, t.Local().Format("2 Jan, 15:04"))
+	}
+	return moment(t, t.Local().Format("2 Jan 2006"))
+}
