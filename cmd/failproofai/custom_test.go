@@ -91,10 +91,11 @@ func TestFaultCostsOnePolicy(t *testing.T) {
 		"recursion": {"const f = () => f() + 1; f()", "stack overflow"},
 		"memory":    {"globalThis.kept = []; for (;;) kept.push(new Uint8Array(8 << 20))", "out of memory"},
 		"stdout":    {"require('fs').writeFileSync('/dev/stdout', 'noise')", "EACCES"},
+		"slow gate": {"require('child_process').execSync('sleep 10.2'); throw new Error('outlived the limit')", "outlived the limit"},
 		"loop":      {"for (;;) try { for (;;); } catch {}", "did not finish in time"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "loop" && testing.Short() {
+			if (name == "loop" || name == "slow gate") && testing.Short() {
 				t.Skip("takes 10 seconds")
 			}
 			t.Parallel()
@@ -132,6 +133,14 @@ func TestLoadErrorCostsOneFile(t *testing.T) {
 			t.Errorf("%s: the second answer is %+v", source, again)
 		}
 	}
+}
+
+func TestFeatureTestIsNoLoadError(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	s.Write(projectPolicyFile, policyImports+customPolicy("careful",
+		"const URL = 'process.exit'; return deny(typeof Buffer === 'undefined' ? 'No Buffer, ' + URL : Buffer.from(''))"))
+	wantCustomAnswer(t, s.Hook("PreToolUse", testkit.Bash("ls")), "deny", "No Buffer, process.exit")
 }
 
 func TestFileThatCrashesTheBundler(t *testing.T) {

@@ -83,9 +83,7 @@ func (b *bundle) build() error {
 			b.Code = string(out.Contents)
 		}
 	}
-	err := b.findUnsupported()
-	b.Code = unmark(b.Code)
-	return err
+	return b.linkGlobals()
 }
 
 func (b *bundle) setUp(build api.PluginBuild) {

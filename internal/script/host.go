@@ -85,6 +85,8 @@ func (m *machine) serve(values []any) (any, error) {
 		return t.context(args.text(1)), nil
 	case "path":
 		return pathOperation(args.text(1), args.text(2), args.text(3)), nil
+	case "loadingBarred":
+		return t.event == nil && t.barred != nil, nil
 	case "cwd":
 		t.consulted.Store(true)
 		return os.Getwd()

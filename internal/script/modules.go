@@ -27,10 +27,6 @@ const (
 	namespace     = "builtin"
 	runtimeModule = "failproofai:runtime"
 	entryModule   = "failproofai:entry"
-
-	// mark stands before names in esbuild's output whose uses are checked. Text in strings and comments,
-	// and variables of the same name, do not get it.
-	mark = "$fp$"
 )
 
 // modules gives the file in js/ for each name that a policy can import.
@@ -80,53 +76,6 @@ func exports(file string) (names []string) {
 		names = append(names, match[1])
 	}
 	return names
-}
-
-// missingGlobals are those of Node's that a policy's author may well reach for.
-const missingGlobals = `AbortController Blob Buffer FormData Headers Intl Request Response TextDecoder TextEncoder URL
-	URLSearchParams WebAssembly WebSocket __dirname __filename atob btoa clearInterval crypto global performance
-	queueMicrotask setImmediate setInterval structuredClone`
-
-func markedGlobals() map[string]string {
-	marked := map[string]string{"import.meta": mark + "import_meta"}
-	for _, name := range append(strings.Fields(missingGlobals), "process") {
-		marked[name] = mark + name
-	}
-	return marked
-}
-
-// unmark gives globals their names back, and moves no column.
-func unmark(code string) string {
-	for name := range markedGlobals() {
-		code = strings.ReplaceAll(code, mark+name, strings.Repeat(" ", len(mark))+name)
-	}
-	return code
-}
-
-// findUnsupported finds a use of what only Node has, so that it fails now and not on the day that it is
-// reached. Packages are let off, as is a name that is tested with typeof: they may well have a fallback.
-func (b *bundle) findUnsupported() error {
-	uses, locate := regexp.MustCompile(regexp.QuoteMeta(mark)+`\$?(\w+)(?:\.(\w+))?`), locator(b.SourceMap, b.entry)
-	for i, line := range strings.Split(b.Code, "\n") {
-		for _, at := range uses.FindAllStringSubmatchIndex(line, -1) {
-			place := locate(i+1, len([]rune(line[:at[0]])))
-			if place == "" || custom.InPackage(place) {
-				continue
-			}
-			name, missing := line[at[2]:at[3]], line[at[0]:at[3]]
-			if known := exports("node/" + name); known != nil {
-				if at[4] < 0 || slices.Contains(known, line[at[4]:at[5]]) {
-					continue
-				}
-				missing = line[at[0]:at[1]]
-			}
-			if !strings.Contains(b.Code, "typeof "+missing) {
-				spelt := strings.NewReplacer(mark, "", "$", "", "import_meta", "import.meta", "fs_promises", "fs.promises").Replace(missing)
-				return fmt.Errorf("%s: %s is not available to policies%s", place, spelt, offer("node/"+name))
-			}
-		}
-	}
-	return nil
 }
 
 func offer(file string) string {

@@ -21,11 +21,11 @@ func ownFile(t testing.TB, bodies ...string) *config.Config {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	source := `import { customPolicies, deny } from "failproofai";`
+	source := []byte(`import { customPolicies, deny } from "failproofai";`)
 	for i, body := range bodies {
-		source += fmt.Sprintf("customPolicies.add({ name: 'p%d', fn: async (ctx) => { %s } });\n", i, body)
+		source = fmt.Appendf(source, "customPolicies.add({ name: 'p%d', fn: async (ctx) => { %s } });\n", i, body)
 	}
-	if err := store.WriteFile(store.Path("policies", "my-policies.js"), []byte(source), 0o600); err != nil {
+	if err := store.WriteFile(store.Path("policies", "my-policies.js"), source, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return &config.Config{}

@@ -73,4 +73,12 @@ const entries = { loaded, failed, tick, reply, judge: (name, ...fields) => void 
 /** @type {(entry: string, ...args: unknown[]) => unknown} */
 const __enter = (entry, ...args) => entries[entry](...args);
 
-Object.assign(globalThis, { __enter, console, fetch, AbortSignal, setTimeout, clearTimeout, process: { env, cwd } });
+// Many pure packages glance at a variable such as NODE_ENV as they load. That should not take trust.
+const __p_process = {
+  cwd,
+  get env() {
+    return host("loadingBarred") ? {} : env;
+  },
+};
+
+Object.assign(globalThis, { __enter, __p_process, console, fetch, AbortSignal, setTimeout, clearTimeout, process: { env, cwd } });
