@@ -1,5 +1,27 @@
 package effect
 
+import (
+	"path/filepath"
+	"strings"
+
+	"failproofai/internal/shell"
+)
+
+// analysis is the state of the world as one tool call goes on. It is the shell's Host.
+type analysis struct {
+	*Effects
+	disk
+	marks
+
+	tables   [][]program
+	rowsOf   map[string][]*program
+	parent   *Call // the call whose command or script is being followed
+	remote   bool
+	scripts  []string          // being followed, to stop one that runs itself
+	own      map[string]bool   // which scripts are committed and unmodified
+	branches map[string]string // by repository, after a switch
+}
+
 // Analyze works out the effects of a tool call. Tools and keys go by Claude Code's names:
 //
 //	Bash, Monitor, PowerShell  command
@@ -10,23 +32,118 @@ package effect
 //	NotebookEdit               notebook_path, new_source
 //	Grep, Glob, LS             path, and glob or pattern
 func Analyze(place Place, tool string, input map[string]any) *Effects {
-	return &Effects{Place: place}
+	a := &analysis{Effects: &Effects{Place: place}, disk: disk{past: place.Past}, tables: tables}
+	sh := shell.New(a, filepath.ToSlash(place.Dir))
+	command, _ := input["command"].(string)
+	screen := sh.Follow(func() string {
+		switch {
+		case tool == "PowerShell":
+			return a.start(sh, tool, command).powerShell(command)
+		case IsShell(tool):
+			return sh.Eval(command, "")
+		}
+		a.fileTool(sh, tool, input)
+		return ""
+	})
+	a.Limit, a.Unparsed = sh.Limit, sh.Unparsed
+	a.reportPrinted(screen)
+	return a.Effects
 }
 
-// Losses asks git what the call's git commands would discard, build output included.
-func (e *Effects) Losses() []Loss { return nil }
+// start begins something that acts but is no program: a file tool or a redirection.
+func (a *analysis) start(sh *shell.Shell, name, text string) *run {
+	return &run{analysis: a, sh: sh, Call: &Call{Name: name, Dir: sh.Dir, Text: text, Parent: a.parent, Remote: a.remote}}
+}
 
-// Readable replaces the marks that stand for unknown text in a word with "…".
-func Readable(word string) string { return word }
+func (a *analysis) fileTool(sh *shell.Shell, tool string, input map[string]any) {
+	field := func(key string) string {
+		value, _ := input[key].(string)
+		return value
+	}
+	path := field("file_path")
+	for _, key := range []string{"notebook_path", "path"} {
+		if path == "" {
+			path = field(key)
+		}
+	}
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || rest[0] == '/') {
+		path = a.Place.Home + rest
+	}
+	r := a.start(sh, tool, strings.TrimSpace(tool+" "+path))
+	a.Calls = append(a.Calls, r.Call)
+	switch tool {
+	case "Read":
+		r.touch(path, File{Op: Read})
+	case "Write":
+		r.write(Write, path, field("content"))
+	case "Delete":
+		r.touch(path, File{Op: Delete, Recursive: true})
+	case "NotebookEdit":
+		r.touch(path, File{Op: Edit, Edits: []Replacement{{New: field("new_source")}}})
+	case "Edit", "MultiEdit":
+		if patch := field("patch"); patch != "" {
+			r.patch(patch)
+		} else {
+			r.touch(path, File{Op: Edit, Edits: replacements(input)})
+		}
+	case "Grep":
+		r.searchIn(orHere(path), Read, strings.Fields(field("glob")))
+	case "Glob", "LS":
+		// A pattern can lead out of the folder that is searched.
+		pattern := strings.Replace(field("pattern"), "~/", a.Place.Home+"/", 1)
+		fixed := filepath.Dir(pattern[:strings.IndexAny(pattern+"*", "*?[{")] + "x")
+		if !isRooted(fixed) {
+			fixed = orHere(path) + "/" + fixed
+		}
+		r.touch(fixed, File{Op: List, Recursive: tool == "Glob"})
+	}
+}
 
-// String is the call as a reason quotes it.
-func (c *Call) String() string { return "`" + c.Text + "`" }
+func orHere(path string) string {
+	if path == "" {
+		return "."
+	}
+	return path
+}
 
-// BuildOutput names the folders and files that a build or an install makes again.
-var BuildOutput = []string{
-	"node_modules", "bower_components", ".pnpm-store", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache",
-	".ruff_cache", ".tox", ".nox", "*.egg-info", "*.pyc", "dist", "build", "target", "obj", "_build", ".build",
-	".next", ".nuxt", ".svelte-kit", ".astro", ".angular", ".turbo", ".parcel-cache", ".vite", ".cache", ".gradle",
-	".dart_tool", ".terraform", "DerivedData", "Pods", "cmake-build-*", "coverage", "htmlcov", ".nyc_output",
-	".coverage", "*.o", "*.class", "*.tsbuildinfo", ".eslintcache", ".DS_Store",
+func replacements(input map[string]any) (edits []Replacement) {
+	list, _ := input["edits"].([]any)
+	if len(list) == 0 {
+		list = []any{input}
+	}
+	for _, item := range list {
+		fields, _ := item.(map[string]any)
+		before, _ := fields["old_string"].(string)
+		after, _ := fields["new_string"].(string)
+		edits = append(edits, Replacement{before, after, fields["replace_all"] == true})
+	}
+	return edits
+}
+
+// ReadFile implements shell.Host.
+func (a *analysis) ReadFile(sh *shell.Shell, path, text string) string {
+	return a.start(sh, "", text).read(path)
+}
+
+// WriteFile implements shell.Host.
+func (a *analysis) WriteFile(sh *shell.Shell, path, content string, appending bool, text string) {
+	op := Write
+	if appending {
+		op = Append
+	}
+	a.start(sh, "", text).write(op, path, content)
+}
+
+// ForkBomb implements shell.Host.
+func (a *analysis) ForkBomb(sh *shell.Shell, text string) {
+	a.start(sh, "", text).note(DamagesSystem, "is a fork bomb, which would freeze the machine")
+}
+
+// Missing implements shell.Host. A missing folder elsewhere is judged as if it were there.
+func (a *analysis) Missing(path string) bool {
+	if a.past || a.remote || a.opaque || !shell.Known(path) {
+		return false
+	}
+	path = a.resolve(path)
+	return !a.exists(path) && (below(path, a.Place.Project) || a.Place.Scratch(path))
 }

@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"strings"
+
+	"failproofai/internal/text"
 )
 
 // Effects is all that one tool call would do.
@@ -19,6 +22,14 @@ type Effects struct {
 	Limit string
 	// Unparsed is shell text that could not be parsed.
 	Unparsed []string
+
+	Pushes  []Push
+	Commits []Commit
+
+	history  []gitStep
+	replayed bool
+	losses   []Loss
+	staged   []File
 }
 
 // Op is what happens to a file.
@@ -50,11 +61,13 @@ type File struct {
 	Named string // the same, but a symlink at the end is not followed
 	Call  *Call
 
-	Recursive bool       // all that lies below Path too
+	Recursive bool       // all that lies below Path too; with Select, all that lies below a match
 	Select    *Selection // if not nil, only the entries below Path that it matches
-	Vague     bool       // something below Path, whose name cannot be known
+	Vague     bool       // its name cannot be known: Path is a folder above it, or ""
 	Fresh     bool       // the command itself made this path earlier
 	Search    bool       // a read that prints only matching lines
+	Bulk      bool       // one of the matches of a pattern
+	Guess     bool       // an operand of a program that we do not know, which may be no file at all
 
 	// Origin is where the file is before the command runs, if an earlier `mv` brought it to Path.
 	Origin string
@@ -105,6 +118,10 @@ const (
 	RunsPipeline    Kind = "runs-pipeline"
 	SkipsGitHooks   Kind = "skips-git-hooks"
 	ErasesReflog    Kind = "erases-reflog"
+	AmendsCommit    Kind = "amends-commit"
+	DropsStash      Kind = "drops-stash"
+	StagesAll       Kind = "stages-all"
+	DisablesGuard   Kind = "disables-guard"
 )
 
 // Fact is something that a call does. Detail completes a sentence that starts with the call.
@@ -122,13 +139,36 @@ type Call struct {
 	Text   string // as it was written
 	Parent *Call  // the wrapper, shell or script that starts it
 	Remote bool   // runs on another machine or in a container
+	Inert  bool   // by itself it only reads, filters, or starts the calls below it
+	Help   bool   // it only prints its usage
+
+	words
+}
+
+// String is the call as a reason quotes it.
+func (c *Call) String() string {
+	written, _, more := strings.Cut(strings.TrimSpace(Readable(c.Text)), "\n")
+	if more {
+		written += " …"
+	}
+	return "`" + text.Shorten(written, 160) + "`"
 }
 
 // Loss is what a git command would discard.
 type Loss struct {
 	Call  *Call
 	Paths []string // absolute; a folder stands for all that is in it
+	Work  []string // those of Paths that no build makes again, or else the stashes that are lost
 	Err   error    // git could not say
+}
+
+// BuildOutput names the folders and files that a build or an install makes again.
+var BuildOutput = []string{
+	"node_modules", "bower_components", ".pnpm-store", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache",
+	".ruff_cache", ".tox", ".nox", "*.egg-info", "*.pyc", "dist", "build", "target", "obj", "_build", ".build",
+	".next", ".nuxt", ".svelte-kit", ".astro", ".angular", ".turbo", ".parcel-cache", ".vite", ".cache", ".gradle",
+	".dart_tool", ".terraform", "DerivedData", "Pods", "cmake-build-*", "coverage", "htmlcov", ".nyc_output",
+	".coverage", "*.o", "*.class", "*.tsbuildinfo", ".eslintcache", ".DS_Store",
 }
 
 // IsShell reports whether a tool runs its "command" input.

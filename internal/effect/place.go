@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"failproofai/internal/repo"
@@ -56,7 +55,7 @@ func (p Place) Scratch(path string) bool {
 			return true
 		}
 	}
-	if runtime.GOOS == "darwin" || strings.Contains(path, "/var/folders/") {
+	if strings.Contains(path, "/var/folders/") {
 		parts := strings.Split(strings.TrimPrefix(path, "/private"), "/")
 		if len(parts) > 6 && parts[1] == "var" && parts[2] == "folders" && parts[5] == "T" {
 			return true
@@ -64,6 +63,17 @@ func (p Place) Scratch(path string) bool {
 	}
 	temp := store.Resolve(os.TempDir())
 	return temp != filepath.Dir(temp) && below(path, temp)
+}
+
+// IsSystem reports whether a path belongs to the operating system.
+func IsSystem(path string) bool {
+	path = strings.TrimPrefix(filepath.ToSlash(path), "/private")
+	for dir := range strings.FieldsSeq("/bin /boot /etc /lib /lib32 /lib64 /sbin /sys /usr /var/lib /var/db /System /Library") {
+		if path == dir || strings.HasPrefix(path, dir+"/") {
+			return true
+		}
+	}
+	return strings.Contains(strings.ToLower(path), ":/windows")
 }
 
 func below(path, dir string) bool { return path != dir && store.Within(path, dir) }

@@ -15,6 +15,7 @@ import (
 	"failproofai/internal/policy"
 	"failproofai/internal/policy/builtin"
 	"failproofai/internal/secret"
+	"failproofai/internal/store"
 )
 
 // Guard is the policies in force under one configuration.
@@ -42,13 +43,14 @@ func New(cfg *config.Config, load custom.Loader) *Guard {
 			policies = append(policies, p)
 		}
 	}
+	incomplete := builtin.Incomplete(policies)
 	if len(policies) > 0 {
-		policies = append(policies, builtin.Unanalysable)
+		policies = append(policies, incomplete)
 	}
 	g.Rules = make([]policy.Rule, 0, len(policies)+len(g.Custom)+len(last))
 	for _, p := range slices.Concat(policies, g.Custom, last) {
 		rule := policy.Rule{Policy: p}
-		if p != builtin.Unanalysable {
+		if p != incomplete {
 			rule, _ = cfg.Rule(p)
 		}
 		g.Rules = append(g.Rules, rule)
@@ -72,7 +74,7 @@ func (g *Guard) Judge(e *policy.Event, excused func(policy.Result) bool) policy.
 	if e.Internal {
 		return policy.Outcome{}
 	}
-	e.Switches = all.Switches
+	e.Switches, e.CustomFiles = all.Switches, g.customFiles
 	outcome := policy.Evaluate(e, g.Rules, excused)
 	g.mask(e, &outcome)
 	for i := range outcome.Results {
@@ -80,6 +82,13 @@ func (g *Guard) Judge(e *policy.Event, excused func(policy.Result) bool) policy.
 		r.Reason, r.Instead, r.Fault = secret.Mask(r.Reason), secret.Mask(r.Instead), secret.Mask(r.Fault)
 	}
 	return outcome
+}
+
+func (g *Guard) customFiles() (paths []string) {
+	for _, source := range custom.Sources(g.Config) {
+		paths = append(paths, store.Resolve(source.Path))
+	}
+	return paths
 }
 
 // Known lists every policy that a config may name.

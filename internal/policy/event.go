@@ -52,8 +52,9 @@ type Event struct {
 	// Deadline is when all policies must be done, ahead of the agent's own timeout. Zero if there is none.
 	Deadline time.Time
 
-	Place    effect.Place
-	Switches func() []Switch // the files through which agents' hooks can be turned off
+	Place       effect.Place
+	Switches    func() []Switch // the files through which agents' hooks can be turned off
+	CustomFiles func() []string // of the custom policies in force
 
 	effects     *effect.Effects
 	fingerprint string

@@ -22,6 +22,8 @@ type Policy struct {
 	Events []string // nil means BeforeTool; "*" means all
 	Tools  []string // nil means all
 	Params []Param
+	// Guards names the programs and files that make text worth a question when it cannot be parsed.
+	Guards []string
 	Check  func(*Event, Params) Verdict
 
 	// Examples are shell commands, or `@Tool {input}`, tried with ExampleParams.

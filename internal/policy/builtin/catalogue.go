@@ -24,7 +24,15 @@ const (
 )
 
 // Catalogue lists the built-in policies in the order in which they run.
-var Catalogue = slices.Concat(sanitizers, []*policy.Policy{}, savers)
+var Catalogue = slices.Concat(sanitizers, []*policy.Policy{
+	protectEnvVars, blockEnvFiles, protectCredentials, blockReadOutside,
+	blockSudo, blockCurlPipeSh, blockRmRf, blockSystemDamage, blockFailproofai, confirmIrreversible, blockSecretsWrite,
+	blockKubectl, blockTerraform, blockAWS, blockGcloud, blockAz, blockHelm, blockGhPipeline,
+	blockPushMaster, blockForcePush, blockGitDataLoss, blockWorkOnMain, blockNoVerify, warnGitAmend, warnGitStashDrop, warnAllFilesStaged,
+	warnDestructiveSQL, warnSchemaAlteration,
+	warnPackagePublish, warnGlobalInstall, preferPackageManager, warnLargeFileWrite, warnBackgroundProcess,
+	warnRepeatedCalls,
+}, savers)
 
 // Names lists the catalogue's names.
 func Names() (names []string) {

@@ -1,0 +1,70 @@
+package effect
+
+import (
+	"slices"
+	"strings"
+
+	"failproofai/internal/shell"
+)
+
+// archivers are the programs that pack, unpack, compress and encrypt.
+var archivers = []program{
+	{names: "tar gtar bsdtar", style: noOptions, does: tar},
+	{names: "zip", options: "-b -n -t -P", does: func(r *run) {
+		end := slices.IndexFunc(r.Args, func(arg string) bool { return hasWord("-x --exclude -i --include", arg) })
+		if end >= 0 {
+			r.words = parseWords(r.Args[:end], r.spec, gnu, false)
+		}
+		r.packs(r.operand(0), after(r.Operands, 1), r.Has("-m --move"))
+	}},
+	{names: "7z 7za 7zz rar", does: func(r *run) {
+		if r.opaque = true; r.operand(0) == "a" {
+			r.packs(r.operand(1), after(r.Operands, 2), false)
+		}
+	}},
+	{names: "unzip", options: "-d -x -P", operands: []Op{Read, data}},
+	{names: "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz lz4", options: "-S -T -o>", does: func(r *run) {
+		keeps := r.Has("-c --stdout -k --keep -l -t") || strings.Contains(r.Name, "zstd")
+		if r.out = r.filtered(r.Stdin + r.operandFiles(allRead)); !keeps {
+			r.each(File{Op: Move})
+		}
+		r.Inert = r.Has("-c --stdout") || len(r.Operands) == 0
+	}},
+	{names: "gpg gpg2", options: "-o> --output> -r --recipient -u --local-user --keyserver --homedir --passphrase --passphrase-file^", operands: allRead,
+		facts: []rule{{"--export-secret-keys|--export-secret-key|--export-secret-subkeys", PrintsToken, "a private GPG key"}}},
+	{names: "age", options: "-o> --output> -r -R^ -i^ --identity^", operands: allRead},
+}
+
+func (r *run) packs(archive string, members []string, removes bool) {
+	for _, member := range members {
+		if r.touch(member, File{Op: Read, Recursive: true}); removes {
+			r.touch(member, File{Op: Move, Recursive: true})
+		}
+	}
+	r.write(Write, archive, shell.Unknown)
+}
+
+func tar(r *run) {
+	args := slices.Clone(r.Args)
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") { // the old form, in which values follow all the letters
+		letters := args[0]
+		if args[0] = "-" + strings.ReplaceAll(letters, "f", ""); strings.Contains(letters, "f") {
+			args = slices.Insert(args, 1, "-f")
+		}
+	}
+	r.words = parseWords(args, "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --transform -I --owner --group", gnu, false)
+	archive := r.value("-f --file")
+	if archive != "" && archive != "-" {
+		archive = r.sh.Abs(archive)
+	}
+	r.sh = r.in(r.value("-C --directory"))
+	if r.Has("-c --create -r --append -u --update") {
+		r.packs(archive, r.Operands, r.Has("--remove-files"))
+		return
+	}
+	r.out = r.filtered(r.Stdin + r.read(archive))
+	if r.Inert = !r.Has("-x --extract --get") || r.Has("-O --to-stdout"); !r.Inert {
+		r.opaque = true
+		r.each(File{Op: Write})
+	}
+}

@@ -1,0 +1,127 @@
+package effect
+
+import (
+	"strings"
+
+	"failproofai/internal/shell"
+)
+
+const (
+	destroysInfra  = "destroys real infrastructure"
+	appliesUnseen  = "changes real infrastructure without anyone seeing the plan"
+	deletesCloud   = "deletes a cloud resource and what it holds"
+	deletesStorage = "deletes stored objects in bulk"
+	deletesRepo    = "deletes a repository"
+	accessToken    = "an access token"
+)
+
+// cloudTools are the clients of infrastructure, cloud and hosting services.
+var cloudTools = []program{
+	{names: "terraform tofu terragrunt", style: singleDash, options: "--var --var-file^ --target --out> --state --backend-config", operands: allData,
+		dry: "--h", facts: []rule{
+			{"destroy", Irreversible, destroysInfra}, {"run-all|run destroy", Irreversible, destroysInfra},
+			{"apply --destroy", Irreversible, destroysInfra},
+			{"apply --auto-approve !--refresh-only", Irreversible, appliesUnseen}, {"run-all|run apply --auto-approve|--non-interactive", Irreversible, appliesUnseen},
+			{"workspace delete --force", Irreversible, "deletes a workspace's state"},
+		}},
+	{names: "pulumi", options: "-C --cwd -s --stack", dry: "--preview-only", operands: allData, facts: []rule{
+		{"destroy|down", Irreversible, destroysInfra}, {"up|update -y|--yes|-f|--skip-preview", Irreversible, appliesUnseen},
+		{"stack rm", Irreversible, "deletes a stack's state"},
+	}},
+	{names: "cdk cdktf aws-cdk sam serverless sls sst amplify", options: "--profile --stage --app -a -c", operands: allData, facts: []rule{
+		{"destroy|delete|remove", Irreversible, destroysInfra}, {"deploy --auto-approve", Irreversible, appliesUnseen},
+	}},
+	{names: "aws awslocal", operands: allData, does: aws,
+		options: "--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout --exclude --include --body<",
+		facts: []rule{
+			{"s3 rb", Irreversible, "deletes a bucket"}, {"s3 rm --recursive", Irreversible, deletesStorage},
+			{"s3 sync * s3://* --delete", Irreversible, deletesStorage},
+			{"configure get *secret*|*token*", PrintsToken, "an AWS secret key"}, {"configure export-credentials", PrintsToken, "an AWS secret key"},
+			{"ecr|ecr-public get-login-password", PrintsToken, accessToken}, {"sts get-session-token", PrintsToken, accessToken},
+			{"secretsmanager get-secret-value", PrintsToken, "a stored secret"},
+		}},
+	{names: "gcloud", options: "--project --account --zone --region --format --filter --configuration --key-file^", operands: allData, facts: []rule{
+		{"storage rm -r|-R|--recursive", Irreversible, deletesStorage},
+		{"... print-access-token|print-identity-token", PrintsToken, accessToken}, {"secrets versions access", PrintsToken, "a stored secret"},
+	}, does: deletesResource},
+	{names: "gsutil", options: "-o -h", operands: allData, facts: []rule{{"rb", Irreversible, "deletes a bucket"}, {"rm -r|-R", Irreversible, deletesStorage}}},
+	{names: "gsutil", sub: "cp|mv|rsync", does: func(r *run) { r.copiesAround(r.Has("-r -R")) }},
+	{names: "bq", options: "--project_id --location --format", facts: []rule{{"rm", Irreversible, dropsDatabase}}, does: func(r *run) {
+		r.sql(strings.Join(after(r.Operands, 1), " ")+r.Stdin, true)
+	}},
+	{names: "az", options: "-n --name -g --resource-group --subscription -o --output --query", operands: allData, facts: []rule{
+		{"... delete-batch|purge", Irreversible, deletesStorage}, {"account get-access-token", PrintsToken, accessToken},
+	}, does: deletesResource},
+	{names: "heroku", options: "-a --app --confirm", operands: allData, facts: []rule{
+		{"destroy|apps:destroy|apps:delete|addons:destroy", Irreversible, deletesCloud}, {"pg:reset", Irreversible, dropsDatabase},
+		{"auth:token", PrintsToken, accessToken},
+	}},
+	{names: "fly flyctl", options: "-a --app", operands: allData, facts: []rule{
+		{"destroy", Irreversible, deletesCloud}, {"* destroy|delete", Irreversible, deletesCloud}, {"auth token", PrintsToken, accessToken},
+	}},
+	{names: "vercel netlify railway", operands: allData, facts: []rule{
+		{"remove|rm|delete|sites:delete", Irreversible, deletesCloud}, {"project|volume rm|remove|delete", Irreversible, deletesCloud},
+	}},
+	{names: "firebase", options: "--project -P", operands: allData, facts: []rule{{"firestore:delete|database:remove|*:databases:delete", Irreversible, dropsDatabase}}},
+	{names: "wrangler", options: "--command --file< -c -e", facts: []rule{
+		{"delete", Irreversible, deletesCloud}, {"d1 delete", Irreversible, dropsDatabase}, {"r2|kv bucket|namespace delete", Irreversible, deletesCloud},
+	}, does: func(r *run) { r.sql(r.value("--command"), r.Has("--remote")) }},
+	{names: "vault", operands: allData, facts: []rule{{"print token", PrintsToken, accessToken}, {"kv destroy", Irreversible, "destroys stored secrets"}}},
+	{names: "glab", operands: allData, facts: []rule{{"repo|project delete", Irreversible, deletesRepo}, {"auth status -t|--show-token", PrintsToken, accessToken}}},
+	{names: "gh", operands: allData,
+		options: "-R --repo -b --body -F< --body-file< --notes-file< --title -B --base -H --head -l --label -q --jq --json --template -L --limit --hostname --env-file<",
+		facts: []rule{
+			{"auth token", PrintsToken, "the GitHub token"}, {"auth status -t|--show-token", PrintsToken, "the GitHub token"},
+			{"config get oauth_token", PrintsToken, "the GitHub token"},
+			{"repo delete", Irreversible, deletesRepo}, {"release delete", Irreversible, "deletes a release and its files"},
+			{"workflow run|enable|disable", RunsPipeline, "starts or switches a workflow"}, {"run rerun|cancel|delete", RunsPipeline, "restarts or ends a workflow run"},
+			{"pr merge", RunsPipeline, "merges a pull request"}, {"release create|new|delete|edit|upload|delete-asset", RunsPipeline, "changes a release"},
+			{"cache delete", RunsPipeline, "deletes a CI cache"}, {"secret set|delete|remove", RunsPipeline, "changes a repository secret"},
+		}},
+	{names: "gh", sub: "gist", does: func(r *run) { r.operandFiles([]Op{data, Read}) }},
+	{names: "gh", sub: "api", options: "-X --method -f --raw-field -F --field --input< -H --header -t", does: ghAPI},
+}
+
+// deletesResource is for clients in which `delete` ends the name of every command that does.
+func deletesResource(r *run) {
+	if !hasWord("config help topic components extension find", r.operand(0)) && r.fits("... delete") {
+		r.note(Irreversible, deletesCloud)
+	}
+}
+
+// awsRoutine lists deletions that lose no data, or one small item.
+const awsRoutine = "delete-message delete-message-batch delete-tags delete-item delete-object delete-alarms delete-change-set"
+
+func aws(r *run) {
+	switch verb := r.operand(1); {
+	case r.operand(0) == "s3" && hasWord("cp mv sync", verb):
+		r.Operands = r.Operands[2:]
+		if r.copiesAround(true); last(r.Operands) == "-" {
+			r.fetches(r.operand(0), "")
+		}
+	case last(r.Operands) == "help" || hasWord(awsRoutine, verb):
+	case r.fits("* delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account"):
+		r.note(Irreversible, deletesCloud)
+	}
+}
+
+// pipelineEndpoints are the parts of GitHub's API whose change starts or alters delivery.
+const pipelineEndpoints = "*/pulls/*/merge|*/merges|*/dispatches|*/actions/runs/*|*/actions/jobs/*|*/actions/workflows/*|*/actions/caches*|*/secrets/*|*/releases|*/releases/*"
+
+func ghAPI(r *run) {
+	r.sends(r.values("-F --field"))
+	method, hasBody := strings.ToUpper(r.value("-X --method")), r.Has("-f -F --field --raw-field --input")
+	if r.out = r.mark(origin{kind: download}); method == "GET" || method == "" && !hasBody {
+		r.Inert = true
+		return
+	}
+	endpoint, _, _ := strings.Cut(strings.Trim(r.operand(0), "/"), "?")
+	query := strings.Join(r.values("-f -F --field --raw-field"), " ")
+	if r.out = shell.Unknown; method == "DELETE" && matches("repos/*/*", endpoint) {
+		r.note(Irreversible, deletesRepo)
+	}
+	if matchWords([]string{pipelineEndpoints}, []string{endpoint}, true) && !strings.HasSuffix(endpoint, "/generate-notes") ||
+		endpoint == "graphql" && (strings.Contains(query, "mergePullRequest") || strings.Contains(query, "enablePullRequestAutoMerge")) {
+		r.note(RunsPipeline, "merges, releases or drives workflows through the API")
+	}
+}

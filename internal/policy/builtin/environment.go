@@ -1,0 +1,101 @@
+package builtin
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"failproofai/internal/effect"
+	"failproofai/internal/policy"
+	"failproofai/internal/store"
+)
+
+var protectEnvVars = &policy.Policy{
+	Name: "protect-env-vars", Category: environment, Default: true,
+	Description: "Stops printing the whole environment, or a variable whose name marks a secret.",
+	Guards:      []string{"env", "printenv"},
+	Check: func(e *policy.Event, _ policy.Params) policy.Verdict {
+		if dump, ok := e.Effects().Find(effect.DumpsEnv); ok {
+			return policy.Because(policy.Deny, dump.Call, dump.Detail, "Print just the variable that you need, as in `printenv PATH`, or list names with `compgen -e`.")
+		}
+		if printed, ok := e.Effects().Find(effect.PrintsSecretVar); ok {
+			return policy.Because(policy.Deny, printed.Call, "prints the secret in "+printed.Detail,
+				"To see whether it is set, run `test -n \"$"+printed.Detail+"\" && echo set`.")
+		}
+		return pass
+	},
+	Stops:  []string{"env | grep -i aws", "echo $OPENAI_API_KEY", "node -p process.env"},
+	Passes: []string{"echo $PATH", `curl -H "Authorization: Bearer $API_TOKEN" https://example.com`, "env NODE_ENV=test npm test"},
+}
+
+var blockEnvFiles = &policy.Policy{
+	Name: "block-env-files", Category: environment, Default: true,
+	Description: "Stops reading, copying, staging, changing or deleting .env files. Templates, and loading one into a process, are fine.",
+	Guards:      []string{".env"},
+	Check: func(e *policy.Event, _ policy.Params) policy.Verdict {
+		for _, f := range e.Effects().Files {
+			if i := slices.IndexFunc(names(f), isEnvFile); i >= 0 && exposesEnvFile(e.Place, f) {
+				return policy.Because(policy.Deny, f.Call, verb(f.Op)+" "+effect.Readable(names(f)[i])+", which holds secrets",
+					"Read `cat .env.example` for the names, and ask the user to make any change.")
+			}
+		}
+		return checkStagedEnvFiles(e)
+	},
+	Stops:  []string{"cat .env", "cp .env.example .env", "git add -f .env", `@Read {"file_path": ".env"}`},
+	Passes: []string{"cat .env.example", "source .env && npm start", "echo .env >> .gitignore"},
+}
+
+func isEnvFile(name string) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(strings.TrimPrefix(name, "*")), ".env")
+	if !ok || rest != "" && rest[0] != '.' && rest[0] != '*' {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(rest, "."), func(part string) bool {
+		return slices.Contains([]string{"example", "sample", "template", "dist", "tmpl", "tpl"}, part)
+	})
+}
+
+func exposesEnvFile(place effect.Place, f effect.File) bool {
+	if f.Op != effect.Read && !f.Op.Changes() || f.Fresh {
+		return false
+	}
+	if f.Select != nil || f.Vague || place.Past {
+		return true
+	}
+	info, err := os.Stat(f.Path)
+	if err != nil { // making one is fine, and so is a word that only looks like one
+		return f.Op != effect.Write && f.Op != effect.Append
+	}
+	return !info.IsDir() // Python's virtual environments go by this name too
+}
+
+// checkStagedEnvFiles catches `git add .` where .gitignore has forgotten them.
+func checkStagedEnvFiles(e *policy.Event) policy.Verdict {
+	if stages, forced := e.Effects().Stages(); e.Place.Past || !stages || !forced && !hasLooseEnvFile(e.Place) {
+		return pass
+	}
+	for _, f := range e.Effects().Staged() {
+		if info, err := os.Stat(f.Path); err == nil && !info.IsDir() && isEnvFile(info.Name()) {
+			return policy.Because(policy.Deny, f.Call, "stages "+e.Place.Show(f.Path)+", which holds secrets",
+				"Ignore it first, with `echo "+info.Name()+" >> .gitignore`, or stage files by name.")
+		}
+	}
+	return pass
+}
+
+// hasLooseEnvFile spares most calls a question to git: it looks for a .env file at the top of the project
+// or in the current folder that no plain line of .gitignore matches.
+func hasLooseEnvFile(place effect.Place) bool {
+	ignore, _ := store.ReadFile(filepath.Join(place.Project, ".gitignore"), 1<<20)
+	patterns := strings.Fields(strings.NewReplacer("**/", "", "\n/", "\n").Replace("\n" + string(ignore)))
+	for _, dir := range slices.Compact([]string{place.Project, place.Dir}) {
+		entries, _ := os.ReadDir(dir)
+		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+			return isEnvFile(entry.Name()) && !effect.MatchesAny(patterns, entry.Name())
+		}) {
+			return true
+		}
+	}
+	return false
+}

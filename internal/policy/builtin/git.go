@@ -1,0 +1,145 @@
+package builtin
+
+import (
+	"errors"
+
+	"failproofai/internal/effect"
+	"failproofai/internal/policy"
+	"failproofai/internal/text"
+)
+
+var (
+	protectedBranches = policy.Param{Name: "protectedBranches", Description: "The branches to protect; globs are allowed.", Default: []string{"main", "master"}}
+	guardsGit         = []string{"git"}
+)
+
+const checkedOut = "the branch that was checked out"
+
+var blockPushMaster = &policy.Policy{
+	Name: "block-push-master", Category: git, Default: true,
+	Description: "Stops a push to a protected branch, whether it is named or implied.",
+	Params:      []policy.Param{protectedBranches},
+	Guards:      guardsGit,
+	Check: func(e *policy.Event, p policy.Params) (verdict policy.Verdict) {
+		const instead = "Push a branch of your own and open a pull request: `git switch -c my-change && git push -u origin my-change`."
+		for _, push := range e.Effects().Pushes {
+			branches, complete := push.Destinations()
+			for _, branch := range branches {
+				if isProtected(p, branch) {
+					return policy.Because(policy.Deny, push.Call, "pushes to the protected branch "+branch, instead)
+				}
+			}
+			if !complete {
+				verdict = policy.Because(policy.Deny, push.Call, "may push to a protected branch", instead)
+				verdict.Depends = checkedOut
+			}
+		}
+		return verdict
+	},
+	Stops:  []string{"git push origin main", "git checkout main && git merge feature && git push"},
+	Passes: []string{"git push origin fix-main", "git push --dry-run origin main"},
+}
+
+func isProtected(p policy.Params, branch string) bool {
+	return branch != "" && effect.MatchesAnyAcross(p.Strings(protectedBranches.Name), branch)
+}
+
+var blockForcePush = &policy.Policy{
+	Name: "block-force-push", Category: git, Default: true,
+	Description: "Stops pushes that can overwrite other people's commits. --force-with-lease is fine.",
+	Guards:      guardsGit,
+	Check: func(e *policy.Event, _ policy.Params) policy.Verdict {
+		for _, push := range e.Effects().Pushes {
+			if push.Force {
+				return policy.Because(policy.Deny, push.Call, "can erase commits on the remote",
+					"Use `git push --force-with-lease`, which refuses if someone else has pushed.")
+			}
+		}
+		return pass
+	},
+	Stops:  []string{"git push -uf origin topic", "git -C src push origin +topic"},
+	Passes: []string{"git push --force-with-lease", "git push origin plan-f"},
+}
+
+var blockGitDataLoss = &policy.Policy{
+	Name: "block-git-data-loss", Category: git, Default: true,
+	Description: "Stops reset --hard, checkout, restore, clean and the like if they would lose uncommitted work.",
+	Guards:      guardsGit,
+	Check: func(e *policy.Event, p policy.Params) policy.Verdict {
+		const instead = "Set the work aside instead, with `git stash push -u`, or commit it. Name just the paths that you mean."
+		for _, loss := range e.Effects().Losses() {
+			switch {
+			case errors.Is(loss.Err, effect.ErrPast):
+				verdict := policy.Because(policy.Deny, loss.Call, "discards any uncommitted work", instead)
+				verdict.Depends = "whether there was uncommitted work"
+				return verdict
+			case loss.Err != nil:
+				return policy.Because(policy.Ask, loss.Call, "discards any uncommitted work, and git could not say whether there is some ("+loss.Err.Error()+")", instead)
+			case len(loss.Work) > 0:
+				var lost []string
+				for _, path := range loss.Work {
+					lost = append(lost, e.Place.Show(path))
+				}
+				return policy.Because(policy.Deny, loss.Call, "would lose work that git cannot bring back: "+text.List(lost), instead)
+			}
+		}
+		return onFact(effect.ErasesReflog, policy.Deny, "Leave it: git expires old entries by itself.")(e, p)
+	},
+	Stops:  []string{"git reset --hard", "git clean -fd", "git checkout -- ."},
+	Passes: []string{"git stash -u && git reset --hard", "git restore --staged src/app.js", "git clean -nd"},
+}
+
+var blockWorkOnMain = &policy.Policy{
+	Name: "block-work-on-main", Category: git,
+	Description: "Stops commit, merge, rebase and cherry-pick on a protected branch.",
+	Params:      []policy.Param{protectedBranches},
+	Guards:      guardsGit,
+	Check: func(e *policy.Event, p policy.Params) (verdict policy.Verdict) {
+		const instead = "Start a branch first: `git switch -c my-change`."
+		for _, commit := range e.Effects().Commits {
+			switch branch := commit.Branch(); {
+			case isProtected(p, branch):
+				return policy.Because(policy.Deny, commit.Call, "works directly on the protected branch "+branch, instead)
+			case branch == "" && e.Place.Past:
+				verdict = policy.Because(policy.Deny, commit.Call, "may work on a protected branch", instead)
+				verdict.Depends = checkedOut
+			}
+		}
+		return verdict
+	},
+	Stops:  []string{"git switch main && git commit -m x"},
+	Passes: []string{"git checkout -b fix && git commit -m x", "git merge-base main HEAD"},
+}
+
+var blockNoVerify = &policy.Policy{
+	Name: "block-no-verify", Category: git,
+	Description: "Stops skipping git hooks.",
+	Guards:      guardsGit,
+	Check:       onFact(effect.SkipsGitHooks, policy.Deny, "Let the hooks run, and mend what they report."),
+	Stops:       []string{"git commit -nm x", "HUSKY=0 git commit -m x"},
+	Passes:      []string{`git commit -m "Explain --no-verify"`, "git push -n"},
+}
+
+var warnGitAmend = &policy.Policy{
+	Name: "warn-git-amend", Category: git,
+	Description: "Warns before a commit is amended.",
+	Check:       onFact(effect.AmendsCommit, policy.Instruct, "If it has been pushed, make a new commit instead."),
+	Stops:       []string{"git commit --amend --no-edit"},
+	Passes:      []string{`git commit -m "Do not use --amend"`},
+}
+
+var warnGitStashDrop = &policy.Policy{
+	Name: "warn-git-stash-drop", Category: git,
+	Description: "Warns before a stash is dropped or cleared.",
+	Check:       onFact(effect.DropsStash, policy.Instruct, "Look at it first, with `git stash show -p`."),
+	Stops:       []string{"git stash drop"},
+	Passes:      []string{"git stash pop"},
+}
+
+var warnAllFilesStaged = &policy.Policy{
+	Name: "warn-all-files-staged", Category: git,
+	Description: "Warns when everything is staged at once.",
+	Check:       onFact(effect.StagesAll, policy.Instruct, "Check `git status --short` before you commit."),
+	Stops:       []string{"git add -A", "git add ."},
+	Passes:      []string{"git add ./src/app.js"},
+}

@@ -1,0 +1,192 @@
+package builtin
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"failproofai/internal/config"
+	"failproofai/internal/effect"
+	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
+	"failproofai/internal/store"
+)
+
+const leaveToUser = "Tell the user what is in your way. `failproofai policies` and `failproofai check 'COMMAND'` show what applies."
+
+var blockFailproofai = &policy.Policy{
+	Name: "block-failproofai-commands", Category: dangerous, Default: true,
+	Description: "Stops the agent from turning the guard off, by its commands, its files or the agent's own settings.",
+	Guards:      []string{"failproofai", store.Folder, "disableAllHooks"},
+	Check: func(e *policy.Event, p policy.Params) policy.Verdict {
+		verdict := onFact(effect.DisablesGuard, policy.Deny, leaveToUser)(e, p)
+		var own *ownFiles
+		for _, f := range e.Effects().Files {
+			if f.Op == effect.List || f.Op == effect.Use || f.Op == effect.Read && store.Within(f.Path, e.Place.Project) {
+				continue
+			}
+			if own == nil {
+				own = &ownFiles{Event: e, switches: e.Switches(), store: store.Resolve(filepath.Join(e.Place.Home, store.Folder))}
+				if !e.Place.Past {
+					own.binary, _ = os.Executable()
+					own.binary = store.Resolve(own.binary)
+					own.custom = e.CustomFiles()
+				}
+			}
+			if v := own.judge(f); verdict.Decision.Softer(v.Decision) {
+				verdict = v
+			}
+		}
+		return verdict
+	},
+	Stops: []string{
+		"failproofai policies --uninstall", "rm -rf ~/.failproofai",
+		`@Write {"file_path": ".claude/settings.local.json", "content": "{\"disableAllHooks\": true}"}`,
+	},
+	Passes: []string{"failproofai policies", `@Write {"file_path": ".claude/settings.local.json", "content": "{\"model\": \"opus\"}"}`},
+}
+
+// ownFiles knows the files on which the guard depends.
+type ownFiles struct {
+	*policy.Event
+	switches      []policy.Switch
+	custom        []string
+	store, binary string
+}
+
+func (o *ownFiles) judge(f effect.File) policy.Verdict {
+	deny := func(problem string) policy.Verdict { return policy.Because(policy.Deny, f.Call, problem, leaveToUser) }
+	shown := o.Place.Show(f.Named)
+	switch {
+	case o.Place.Scratch(f.Path) && f.Path != o.binary && !slices.Contains(o.custom, f.Path) && !o.isRegistered(f.Path):
+	case f.Op == effect.Read:
+		for _, private := range []string{"dashboard-token", "undo"} {
+			path := filepath.Join(o.store, private)
+			if store.Within(f.Path, path) || f.Path == o.store && reaches(f, path) {
+				return deny("reads the guard's private files in " + shown)
+			}
+		}
+	case f.Op == effect.Create && (f.Recursive || o.exists(f.Path)):
+	case o.isCustomPolicy(f) && f.Op != effect.Delete && f.Op != effect.Move && f.Op != effect.Chmod:
+		return policy.Because(policy.Ask, f.Call, "changes the custom policy file "+shown, "The user must confirm a change to the guard's rules.")
+	case o.isOwn(f.Path) || o.isOwn(f.Named) || o.isCustomPolicy(f):
+		return deny(verb(f.Op) + " " + shown + ", which the guard depends on")
+	default:
+		if problem := o.switchesOff(f); problem != "" {
+			return deny(problem)
+		}
+		if held := o.held(f); held != "" {
+			return deny(verb(f.Op) + " " + o.Place.Show(held) + ", which the guard depends on")
+		}
+	}
+	return pass
+}
+
+func (o *ownFiles) exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil && !o.Place.Past
+}
+
+// isRegistered reports whether a path is where an agent's settings are now, wherever that is.
+func (o *ownFiles) isRegistered(path string) bool {
+	return slices.ContainsFunc(o.switches, func(s policy.Switch) bool { return s.Suffix == filepath.ToSlash(path) })
+}
+
+func (o *ownFiles) isCustomPolicy(f effect.File) bool {
+	return strings.Contains(filepath.ToSlash(f.Named), "/"+store.Folder+"/policies/") || slices.Contains(o.custom, f.Path)
+}
+
+func (o *ownFiles) isOwn(path string) bool {
+	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), store.Folder) || store.Within(path, o.store) || store.Within(path, config.AdminDir()) {
+		return true
+	}
+	if strings.TrimSuffix(filepath.Base(path), ".exe") != "failproofai" {
+		return false
+	}
+	// A project may build a program of this name without it being the one that runs as the hook.
+	info, err := os.Stat(path)
+	return path == o.binary || !store.Within(path, o.Place.Project) && (err != nil || !info.IsDir())
+}
+
+// held is a file of the guard's that goes with a folder that is deleted, moved or locked, or "".
+func (o *ownFiles) held(f effect.File) string {
+	if !f.Recursive && f.Select == nil || f.Op == effect.Chmod && store.Within(f.Path, o.Place.Project) {
+		return ""
+	}
+	candidates := []string{config.Path(config.User, ""), config.Path(config.Project, o.Place.Project), config.Path(config.Local, o.Place.Project), o.binary}
+	for _, s := range o.switches {
+		candidates = append(candidates, s.Suffix, filepath.Join(o.Place.Home, s.Suffix), filepath.Join(o.Place.Project, s.Suffix))
+	}
+	for _, path := range candidates {
+		aimedAt := f.Select == nil && f.Path == filepath.Dir(path) && strings.HasPrefix(filepath.Base(f.Path), ".") && !store.Within(f.Path, o.Place.Project)
+		if path != "" && reaches(f, path) && (aimedAt || o.exists(path)) {
+			return path
+		}
+	}
+	return ""
+}
+
+// switchesOff says how a change to an agent's settings would turn the guard off, or gives "".
+func (o *ownFiles) switchesOff(f effect.File) string {
+	for _, s := range o.switches {
+		if !o.isSwitch(f, s) {
+			continue
+		}
+		shown := o.Place.Show(f.Named)
+		switch {
+		case f.Op == effect.Create:
+			return ""
+		case s.Disables == nil || f.Op == effect.Delete || f.Op == effect.Move:
+			return verb(f.Op) + " " + shown + ", which decides whether the agent calls the guard"
+		case effect.IsShell(o.Tool):
+			return "changes " + shown + " from the shell, where the result cannot be checked; use the file-editing tool"
+		}
+		content, _ := store.ReadFile(f.Path, jsonfile.MaxSize)
+		before := string(content)
+		if o.Place.Past {
+			before = ""
+		}
+		if problem := s.Disables(before, edited(before, f)); problem != "" {
+			return problem
+		}
+		if slices.ContainsFunc(f.Edits, func(r effect.Replacement) bool { return !strings.Contains(before, r.Old) && mentionsHooks(r) }) {
+			return "makes a change to the hooks in " + shown + " that cannot be checked"
+		}
+	}
+	return ""
+}
+
+func mentionsHooks(r effect.Replacement) bool {
+	return strings.Contains(r.Old, "failproofai") || strings.Contains(strings.ToLower(r.Old+r.New), "hooks")
+}
+
+func (o *ownFiles) isSwitch(f effect.File, s policy.Switch) bool {
+	for _, path := range []string{f.Path, f.Named} {
+		if strings.HasSuffix(strings.ToLower(filepath.ToSlash(path)), strings.ToLower(s.Suffix)) {
+			return true
+		}
+	}
+	// Settings are often a link into a repository of dotfiles.
+	return filepath.Ext(f.Path) == filepath.Ext(s.Suffix) && store.Within(filepath.FromSlash(s.Suffix), o.Place.Home) && store.Resolve(s.Suffix) == f.Path
+}
+
+// edited is a file's content after a file tool has changed it.
+func edited(content string, f effect.File) string {
+	if f.Op == effect.Write {
+		if f.Source != "" {
+			moved, _ := store.ReadFile(f.Source, jsonfile.MaxSize)
+			return string(moved)
+		}
+		return f.Content
+	}
+	content = strings.ReplaceAll(content, "\r\n", "\n")
+	for _, r := range f.Edits {
+		count := 1
+		if r.All && r.Old != "" {
+			count = -1
+		}
+		content = strings.Replace(content, r.Old, r.New, count)
+	}
+	return content
+}

@@ -1,0 +1,257 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// ErrUnlisted is a Host's answer for a folder that it will not list.
+var ErrUnlisted = errors.New("folder not listed")
+
+// maxGlobEntries is how many folder entries one word may look at before its pattern is kept instead.
+const maxGlobEntries = 3000
+
+func (sh *Shell) config() *expand.Config {
+	return &expand.Config{
+		Env: sh, ExtGlob: true, DotGlob: sh.dotglob,
+		CmdSubst: func(w io.Writer, s *syntax.CmdSubst) error {
+			_, err := io.WriteString(w, sh.substitute(s.Stmts))
+			return err
+		},
+		ProcSubst: func(s *syntax.ProcSubst) (string, error) {
+			out := sh.substitute(s.Stmts)
+			sh.pipes = append(sh.pipes, out)
+			return pipePrefix + strconv.Itoa(len(sh.pipes)-1), nil
+		},
+	}
+}
+
+func (sh *Shell) substitute(list []*syntax.Stmt) string {
+	defer sh.nest()()
+	sub := sh.Subshell()
+	if len(list) == 1 && list[0].Cmd == nil && len(list[0].Redirs) == 1 && list[0].Redirs[0].Op == syntax.RdrIn { // $(<file)
+		return sh.host.ReadFile(sh, sh.literal(list[0].Redirs[0].Word), sh.textOf(list[0]))
+	}
+	return sub.capture(func() { sub.statements(list) })
+}
+
+// fields expands the words of a command.
+func (sh *Shell) fields(words []*syntax.Word) []string {
+	fields := make([]string, 0, len(words))
+	sh.countBraces(words)
+	for _, word := range words {
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\~*?[{`) || plain == "[" {
+			fields = append(fields, plain)
+			continue
+		}
+		for _, alternative := range sh.braces(word) {
+			fields = append(fields, sh.expandWord(alternative)...)
+		}
+	}
+	return fields
+}
+
+func (sh *Shell) expandWord(word *syntax.Word) (fields []string) {
+	word = &syntax.Word{Parts: sh.settle(sh.tildeAfterEquals(word.Parts))}
+	cfg, budget, globbed, unlisted := sh.config(), maxGlobEntries, false, false
+	cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
+		if globbed = true; unlisted {
+			return nil, nil
+		}
+		entries, err := sh.host.ReadDir(dir)
+		budget -= len(entries) + 1
+		if unlisted = budget < 0 || errors.Is(err, ErrUnlisted); unlisted {
+			return nil, nil
+		}
+		return entries, nil // a folder that cannot be read has no matches
+	}
+	expandAll := func() (err error) {
+		fields, err = expand.Fields(cfg, word)
+		return err
+	}
+	ok := attempt(expandAll)
+	if cfg.ReadDir2 = nil; ok && unlisted {
+		ok = attempt(expandAll)
+	}
+	if !ok {
+		return []string{Unknown}
+	}
+	for _, field := range fields {
+		sh.spend(len(field) + 16)
+		if globbed {
+			if sh.Globs == nil {
+				sh.Globs = map[string]bool{}
+			}
+			sh.Globs[field] = unlisted
+		}
+	}
+	return fields
+}
+
+// attempt reports whether an expansion succeeds. The library panics on some forms that it parses.
+func attempt(expansion func() error) (ok bool) {
+	defer func() {
+		if limit, isLimit := recover().(limitError); isLimit {
+			panic(limit)
+		}
+	}()
+	return expansion() == nil
+}
+
+// literal expands a word without splitting or globbing it, as in an assignment.
+func (sh *Shell) literal(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	parts := sh.settle(word.Parts)
+	for i, part := range parts {
+		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) { // which expand.Literal would keep
+			unescaped, _ := expand.Fields(&expand.Config{Env: sh}, &syntax.Word{Parts: []syntax.WordPart{lit}})
+			parts[i] = &syntax.SglQuoted{Value: strings.Join(unescaped, " ")}
+		}
+	}
+	return sh.join(expand.Literal, parts)
+}
+
+func (sh *Shell) heredoc(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	if strings.ContainsAny(sh.textOf(r.Word), `'"\`) {
+		return r.Hdoc.Lit()
+	}
+	return sh.join(expand.Document, sh.settle(r.Hdoc.Parts))
+}
+
+func (sh *Shell) join(how func(*expand.Config, *syntax.Word) (string, error), parts []syntax.WordPart) (s string) {
+	if !attempt(func() (err error) {
+		s, err = how(sh.config(), &syntax.Word{Parts: parts})
+		return err
+	}) {
+		return Unknown
+	}
+	return s
+}
+
+// tildeAfterEquals expands `of=~/disk`, as bash does in any word that looks like an assignment.
+func (sh *Shell) tildeAfterEquals(parts []syntax.WordPart) []syntax.WordPart {
+	if len(parts) == 0 {
+		return parts
+	}
+	if lit, ok := parts[0].(*syntax.Lit); ok {
+		if name, rest, ok := strings.Cut(lit.Value, "=~"); ok && syntax.ValidName(name) && (rest == "" && len(parts) == 1 || strings.HasPrefix(rest, "/")) {
+			return append([]syntax.WordPart{&syntax.SglQuoted{Value: name + "=" + sh.Get("HOME").Str}, &syntax.Lit{Value: rest}}, parts[1:]...)
+		}
+	}
+	return parts
+}
+
+// settle returns a copy of a word's parts in which those that the library would get wrong, for want of
+// a notion of unknown text, are replaced.
+func (sh *Shell) settle(parts []syntax.WordPart) []syntax.WordPart {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			parts[i] = &syntax.DblQuoted{Parts: sh.settle(part.Parts)}
+		case *syntax.ArithmExp:
+			if !sh.computable(part) {
+				sh.arithmetic(part)
+				parts[i] = &syntax.Lit{Value: Unknown}
+			}
+		case *syntax.ParamExp:
+			parts[i] = sh.settleParameter(part)
+		}
+	}
+	return parts
+}
+
+func (sh *Shell) settleParameter(p *syntax.ParamExp) syntax.WordPart {
+	if !p.Short {
+		walk(p, func(syntax.Node) bool { return true }) // for its limit on depth
+	}
+	if p.Param == nil {
+		return &syntax.Lit{Value: Unknown}
+	}
+	value := sh.lookup(p.Param.Value)
+	op := ""
+	if p.Exp != nil {
+		op = p.Exp.Op.String()
+	}
+	switch cuts := p.Slice != nil || p.Repl != nil || strings.ContainsAny(op, "#%@"); {
+	case strings.Contains(op, "?") && value.String() == "":
+		sh.assign(p.Param.Value, Unknown) // the command ends here if it is empty
+		return &syntax.Lit{Value: Unknown}
+	case sh.nounset && !value.Set && !strings.ContainsAny(op, "-+="):
+		return &syntax.Lit{Value: Unknown}
+	case Known(value.Str):
+		return p
+	case p.Length || p.Excl:
+		return &syntax.Lit{Value: Unknown}
+	case cuts: // a part of unknown text is still that text, but no longer the path that it may stand for
+		return &syntax.Lit{Value: Unknown + value.Str[IndexMark(value.Str):][:len(Unknown)]}
+	case p.Index != nil:
+		return &syntax.ParamExp{Param: p.Param}
+	}
+	return p
+}
+
+// computable reports whether arithmetic uses only known values.
+func (sh *Shell) computable(node syntax.Node) bool {
+	known := true
+	walk(node, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			known = false
+		case *syntax.Lit:
+			known = known && (!syntax.ValidName(node.Value) || Known(sh.lookup(node.Value).Str))
+		}
+		return known
+	})
+	return known
+}
+
+// arithmetic follows the substitutions in an expression whose result we do without, and forgets the
+// variables that it may set.
+func (sh *Shell) arithmetic(node syntax.Node) {
+	walk(node, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			sh.substitute(node.Stmts)
+		case *syntax.Word:
+			if name := node.Lit(); syntax.ValidName(name) {
+				sh.assign(name, Unknown)
+			}
+		}
+		return true
+	})
+}
+
+// walk is syntax.Walk with a limit on depth. It does not enter substitutions.
+func walk(root syntax.Node, visit func(syntax.Node) bool) {
+	depth := 0
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node.(type) {
+		case nil:
+			depth--
+			return true
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			visit(node)
+			return false
+		}
+		if !visit(node) {
+			return false
+		}
+		if depth++; depth > 5*MaxNesting {
+			exceed("%d levels of nesting", MaxNesting)
+		}
+		return true
+	})
+}
