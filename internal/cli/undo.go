@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +29,7 @@ func undoCommand() *cobra.Command {
 		Use:   "undo [ID] [paths...]",
 		Short: "Bring back files that an agent's command destroyed",
 		Long: `Restores the files that were saved before a command deleted or overwrote them.
-Without an ID, this project's latest save is meant. Paths narrow it to those files and folders.
+Paths narrow it to those files and folders. Without an ID, this project's latest save of them is meant.
 Whatever the restore would overwrite is saved first, so an undo can be undone.`,
 		Example: `  failproofai undo
   failproofai undo --list
@@ -127,13 +126,14 @@ func chooseSave(place effect.Place, args []string) (s undo.Save, paths []string,
 		s, err = findSave(id)
 		return s, paths, err
 	}
-	saves, err := undo.List()
-	if i := slices.IndexFunc(saves, func(s undo.Save) bool { return s.Concerns(place.Dir) }); i >= 0 {
-		return saves[i], paths, nil
-	} else if err == nil {
-		err = errors.New("nothing was saved in this project; `failproofai undo --list` shows the saves of all projects")
+	if s, err = undo.Latest(place.Dir, paths...); errors.Is(err, undo.ErrUnknown) {
+		problem := "nothing was saved in this project"
+		if len(args) > 0 {
+			problem = "no save of this project holds " + text.List(args)
+		}
+		err = errors.New(problem + "; `failproofai undo --list` shows the saves of all projects")
 	}
-	return s, nil, err
+	return s, paths, err
 }
 
 func restoreSave(place effect.Place, args []string, yes bool) error {

@@ -32,7 +32,12 @@ const entryFormat = "%q %q %o %d %d %d %d %d %x\n"
 // ErrDamaged means that a save is no longer what was written.
 var ErrDamaged = errors.New("the save is damaged")
 
-func newEntry(path string, info fs.FileInfo) (e Entry, err error) {
+// readEntry describes what is at a path now.
+func readEntry(path string) (e Entry, err error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return e, err
+	}
 	e = Entry{Path: path, Mode: info.Mode(), ModTime: info.ModTime()}
 	if e.Mode.IsRegular() {
 		e.Size = info.Size()

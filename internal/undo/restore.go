@@ -35,10 +35,8 @@ func (s Save) Plan(paths ...string) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	for _, path := range paths {
-		if !slices.ContainsFunc(entries, func(e Entry) bool { return store.Within(e.Path, path) }) {
-			return Plan{}, fmt.Errorf("save %s does not hold %s", s.ID, path)
-		}
+	if path := firstAbsent(entries, paths); path != "" {
+		return Plan{}, fmt.Errorf("save %s does not hold %s", s.ID, path)
 	}
 	plan := Plan{Save: s}
 	remade := map[string]bool{} // for each folder seen, whether it has to be made
@@ -52,15 +50,15 @@ func (s Save) Plan(paths ...string) (Plan, error) {
 				return Plan{}, err
 			}
 		}
-		var info fs.FileInfo
+		var now Entry
 		if !remade[parent] {
-			if info, err = os.Lstat(e.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if now, err = readEntry(e.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return Plan{}, err
 			}
 		}
-		changed := info == nil || !s.matches(e, info)
+		changed := now.Path == "" || !s.matches(e, now)
 		if changed {
-			plan.Changes = append(plan.Changes, Change{e, info != nil})
+			plan.Changes = append(plan.Changes, Change{e, now.Path != ""})
 		}
 		if e.Mode.IsDir() {
 			plan.folders, remade[e.Path] = append(plan.folders, e), changed
@@ -87,18 +85,17 @@ func missingFolder(dir string, remade map[string]bool) (bool, error) {
 	return false, err
 }
 
-func (s Save) matches(e Entry, info fs.FileInfo) bool {
-	now, err := newEntry(e.Path, info)
+func (s Save) matches(e, now Entry) bool {
 	switch {
-	case err != nil || now.Mode.Type() != e.Mode.Type():
+	case now.Mode.Type() != e.Mode.Type():
 		return false
 	case !e.Mode.IsRegular():
 		return now.Link == e.Link
-	case now.Mode != e.Mode || now.Size != e.Size:
+	case now.Mode != e.Mode || now.Size != e.Size || !now.ModTime.Equal(e.ModTime):
 		return false
 	}
 	saved, present := sha256.New(), sha256.New()
-	_, err = readFile(present, now, nil, time.Time{})
+	_, err := readFile(present, now, nil, time.Time{})
 	return err == nil && s.WriteContent(saved, e) == nil && bytes.Equal(saved.Sum(nil), present.Sum(nil))
 }
 
@@ -135,10 +132,10 @@ func (p Plan) Restore() (overwritten Save, err error) {
 }
 
 func (p Plan) saveOverwritten() (Save, error) {
-	r := &Risk{seen: map[string]bool{}}
+	r := &Risk{sure: map[string]bool{}}
 	for _, c := range p.Changes {
 		if info, err := os.Lstat(c.Path); c.Overwrites && err == nil {
-			_ = r.visit(target{path: c.Path, recursive: true}, c.Path, info, "") // it has no deadline to miss
+			_ = r.visit(target{path: c.Path, recursive: true}, c.Path, info.Mode(), "") // it has no deadline to miss
 		}
 	}
 	about := Save{Command: "failproofai undo " + p.Save.ID, Cwd: p.Save.Cwd, Project: p.Save.Project}

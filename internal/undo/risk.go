@@ -29,12 +29,13 @@ type Risk struct {
 	inGit          int
 	gaps           []gap
 
-	place    effect.Place
-	deadline time.Time // zero if there is none
-	seen     map[string]bool
-	guessed  int
-	git      gitView
-	skip     []string
+	place     effect.Place
+	deadline  time.Time       // zero if there is none
+	sure      map[string]bool // for each path noted, whether it is more than a guess
+	guessed   int
+	git       gitView
+	skip      []string
+	storePath string
 }
 
 // gap is the paths that cannot be saved for one cause.
@@ -45,7 +46,7 @@ type gap struct {
 
 // Assess finds what a call puts at risk, apart from scratch and the names in skip. Saving it has the same deadline.
 func Assess(effects *effect.Effects, skip []string, deadline time.Time) *Risk {
-	r := &Risk{place: effects.Place, skip: skip, seen: map[string]bool{}}
+	r := &Risk{place: effects.Place, skip: skip, storePath: store.Path(folder), sure: map[string]bool{}}
 	targets := targetsOf(effects)
 	if len(targets) == 0 {
 		return r
@@ -71,7 +72,7 @@ func (r *Risk) survey(t target) {
 	if err != nil || r.place.Scratch(t.path) || !worthSaving(t.path) {
 		return
 	}
-	if r.visit(t, t.path, info, r.skippedAbove(t.path)) != nil && !t.guess {
+	if r.visit(t, t.path, info.Mode(), r.skippedAbove(t.path)) != nil && !t.guess {
 		r.miss(t.path, errLate)
 	}
 }
@@ -84,54 +85,63 @@ func worthSaving(path string) bool {
 
 // visit notes what is at risk at and below path. skipped is the folder of build output that it is in, or "".
 // Its only error is errLate.
-func (r *Risk) visit(t target, path string, info fs.FileInfo, skipped string) error {
+func (r *Risk) visit(t target, path string, kind fs.FileMode, skipped string) error {
 	if t.guess {
 		r.guessed++
 	}
 	if past(r.deadline) || t.guess && r.guessed > maxGuessEntries {
 		return errLate
 	}
-	if skipped == "" && r.skips(path, info.IsDir()) {
-		if skipped = path; !info.IsDir() {
+	picked, enter := t.judge(path, kind)
+	if enter = enter && kind.IsDir(); !picked && !enter || !savable(kind) || path == r.storePath {
+		return nil
+	}
+	if skipped == "" && r.skips(path, kind.IsDir()) {
+		if skipped = path; !kind.IsDir() {
 			return nil
 		}
 	}
-	if skipped != "" && !r.git.isSource(path, skipped) || !savable(info.Mode()) {
+	if skipped != "" && !r.git.isSource(path, skipped) {
 		return nil
 	}
-	picked, enter := t.judge(path, info)
-	if picked && !r.seen[path] {
-		r.note(path, info)
+	if picked {
+		r.note(t, path)
 	}
-	if !enter || !info.IsDir() || path == store.Path(folder) {
+	if picked && t.source != "" && kind&fs.ModeSymlink != 0 { // cp writes through it
+		r.survey(target{path: store.Resolve(path)})
+	}
+	if !enter {
 		return nil
+	}
+	if picked && t.recursive {
+		t.match = nil
 	}
 	children, err := os.ReadDir(path)
-	if err != nil && picked {
+	if err != nil && picked && !t.guess {
 		r.miss(path, err)
 	}
 	for _, child := range children {
 		below := filepath.Join(path, child.Name())
-		info, err := child.Info()
-		if err != nil && picked {
-			r.miss(below, err)
-		}
-		if err != nil || path == t.path && r.place.Scratch(below) {
+		if path == t.path && r.place.Scratch(below) {
 			continue
 		}
-		if err := r.visit(t, below, info, skipped); err != nil {
+		if err := r.visit(t, below, child.Type(), skipped); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Risk) note(path string, info fs.FileInfo) {
-	r.seen[path] = true
-	switch e, err := newEntry(path, info); {
+func (r *Risk) note(t target, path string) {
+	if _, seen := r.sure[path]; seen {
+		return
+	}
+	r.sure[path] = !t.guess
+	switch e, err := readEntry(path); {
 	case err != nil:
 		r.miss(path, err)
-	case info.IsDir():
+	case t.guess && (e.Mode.IsDir() || e.Size > maxGuessSize):
+	case e.Mode.IsDir():
 		r.folders = append(r.folders, e)
 	default:
 		r.files = append(r.files, e)
@@ -139,7 +149,8 @@ func (r *Risk) note(path string, info fs.FileInfo) {
 }
 
 func (r *Risk) miss(path string, err error) {
-	if errors.Is(err, fs.ErrNotExist) { // gone already, so the call cannot destroy it
+	// Neither a guess nor a file that is gone already is worth a question.
+	if sure, seen := r.sure[path]; seen && !sure || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
 	why := cause(err)
@@ -153,7 +164,7 @@ func (r *Risk) miss(path string, err error) {
 // Abandon turns all that is at risk into a gap, after Keep has failed.
 func (r *Risk) Abandon(err error) {
 	r.gaps = nil
-	err = errors.New("cannot write to " + store.Abbreviate(store.Path(folder)) + ": " + cause(err))
+	err = errors.New("cannot write to ~/" + store.Folder + "/" + folder + ": " + cause(err))
 	for _, e := range r.files {
 		r.miss(e.Path, err)
 	}

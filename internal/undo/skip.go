@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"failproofai/internal/repo"
 	"failproofai/internal/store"
 )
 
@@ -24,7 +23,7 @@ func (r *Risk) skips(path string, isDir bool) bool {
 func (r *Risk) skippedAbove(path string) (skipped string) {
 	top := r.place.Project
 	if !store.Within(path, top) {
-		top = repo.Root(path)
+		top = r.git.root(filepath.Dir(path))
 	}
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir) && !store.Within(cmp.Or(top, r.place.Home), dir); dir = filepath.Dir(dir) {
 		// Outside any project, ~/.cache is still a cache, but ~/build may be anything.

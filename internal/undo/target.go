@@ -1,11 +1,11 @@
 package undo
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"failproofai/internal/effect"
 	"failproofai/internal/repo"
@@ -15,50 +15,50 @@ import (
 // target is a path that a call would destroy, in whole or in part.
 type target struct {
 	path      string
-	recursive bool
-	selection *effect.Selection
-	source    string // a folder that is copied over it: only the names in that are at risk
-	workTree  bool   // the history in it is safe
-	guess     bool   // something in it is at risk, but which cannot be known
+	recursive bool                                    // a folder that is picked takes all that is in it
+	match     func(rel string, mode fs.FileMode) bool // if not nil, picks entries below path
+	source    string                                  // a folder that is copied over it: only the names in that are at risk
+	workTree  bool                                    // the history in it is safe
+	guess     bool                                    // most likely, little or none of it is at risk
 }
 
 // judge says whether an entry at or below the target is at risk, and whether any below it may be.
-func (t target) judge(path string, info fs.FileInfo) (picked, enter bool) {
-	rel, _ := filepath.Rel(t.path, path)
-	if (t.workTree || t.guess) && info.Name() == ".git" {
+func (t target) judge(path string, kind fs.FileMode) (picked, enter bool) {
+	if (t.workTree || t.guess) && filepath.Base(path) == ".git" {
 		return false, false
 	}
+	if t.source == "" && t.match == nil {
+		return true, t.recursive
+	}
+	rel, _ := filepath.Rel(t.path, path)
 	if t.source != "" {
 		_, err := os.Lstat(filepath.Join(t.source, rel))
-		return err == nil && !info.IsDir(), err == nil
+		return err == nil && !kind.IsDir(), err == nil
 	}
-	picked = t.selection == nil || t.selection.Match(filepath.ToSlash(rel), info.Mode())
-	if t.guess {
-		picked = picked && !info.IsDir() && info.Size() <= maxGuessSize
-	}
-	return picked, t.recursive
+	return t.match(filepath.ToSlash(rel), kind), true
 }
 
 // targetsOf lists what a call would destroy, as things are before it runs. Guesses come last.
 func targetsOf(effects *effect.Effects) []target {
 	var sure, guesses []target
-	for i, f := range effects.Files {
-		if f.Op != effect.Delete && f.Op != effect.Write && f.Op != effect.Edit || f.Fresh && f.Origin == "" && movedAway(f.Path, effects.Files[:i]) {
+	var moved []string
+	for _, f := range effects.Files {
+		if f.Op == effect.Move && f.Select == nil && !f.Vague {
+			moved = append(moved, f.Path)
+		}
+		if f.Op != effect.Delete && f.Op != effect.Write && f.Op != effect.Edit {
 			continue
 		}
-		t := target{path: cmp.Or(f.Origin, f.Path), recursive: f.Recursive || f.Vague || f.Select != nil, selection: f.Select, guess: f.Vague}
-		if f.Source != "" && isFolder(t.path) {
-			// What a folder that is yet to be made will hold is unknown.
-			if t.recursive = true; isFolder(f.Source) {
-				t.source = f.Source
-			} else {
-				t.guess = true
-			}
+		if f.Origin != "" {
+			sure = append(sure, targetAt(f.Origin, f))
 		}
-		if !t.guess {
-			sure = append(sure, t)
-		} else if store.Within(t.path, effects.Place.Project) {
+		switch t := targetAt(f.Path, f); {
+		case t.guess && !store.Within(t.path, effects.Place.Project):
+		case t.guess || slices.ContainsFunc(moved, func(dir string) bool { return store.Within(f.Path, dir) }):
+			t.guess = true // what was moved away is safe, unless the move fails
 			guesses = append(guesses, t)
+		default:
+			sure = append(sure, t)
 		}
 	}
 	for _, loss := range effects.Losses() {
@@ -72,13 +72,33 @@ func targetsOf(effects *effect.Effects) []target {
 	return append(sure, guesses...)
 }
 
-func movedAway(path string, earlier []effect.File) bool {
-	return slices.ContainsFunc(earlier, func(f effect.File) bool {
-		return f.Op == effect.Move && f.Select == nil && !f.Vague && store.Within(path, f.Path)
-	})
+func targetAt(path string, f effect.File) target {
+	t := target{path: path, recursive: f.Recursive, guess: f.Vague}
+	switch {
+	case f.Vague:
+		t.match = matchKnownEnds(effect.Readable(f.Named[min(len(f.Path), len(f.Named)):]))
+	case f.Select != nil:
+		t.match = func(rel string, mode fs.FileMode) bool {
+			return f.Select.Match(rel, mode) && (rel != "." || path != f.Call.Dir) // rm refuses "."
+		}
+	case f.Source == "" || !isFolder(path):
+	case isFolder(f.Source):
+		t.source = f.Source
+	default: // what a folder that is yet to be made will hold is unknown
+		t.recursive, t.guess = true, true
+	}
+	return t
+}
+
+// matchKnownEnds picks the paths that start and end like one whose middle is unknown, such as "log-….txt".
+func matchKnownEnds(name string) func(string, fs.FileMode) bool {
+	parts := strings.Split(strings.NewReplacer("*", "…", "?", "…").Replace(strings.Trim(filepath.ToSlash(name), "/")), "…")
+	return func(rel string, _ fs.FileMode) bool {
+		return rel != "." && strings.HasPrefix(rel, parts[0]) && strings.HasSuffix(rel, parts[len(parts)-1])
+	}
 }
 
 func isFolder(path string) bool {
-	info, err := os.Stat(path)
+	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
 }

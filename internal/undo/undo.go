@@ -5,6 +5,7 @@
 package undo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -77,7 +78,7 @@ func list(idPrefix string) (saves []Save, err error) {
 	return saves, err
 }
 
-// ErrUnknown means that no save has an id.
+// ErrUnknown means that no save fits what was asked for.
 var ErrUnknown = errors.New("there is no such save")
 
 // Find returns the save whose id starts so.
@@ -94,8 +95,29 @@ func Find(id string) (Save, error) {
 	return saves[0], nil
 }
 
-// Concerns reports whether the save was made in the project around dir, or in dir itself.
-func (s Save) Concerns(dir string) bool { return store.Within(dir, s.Project) || dir == s.Cwd }
+// Latest returns the newest save that holds all the paths, of those made in dir or the project around it.
+func Latest(dir string, paths ...string) (Save, error) {
+	saves, err := List()
+	for _, s := range saves {
+		if store.Within(dir, s.Project) || dir == s.Cwd {
+			// A damaged one is returned too, to be reported rather than passed over.
+			if entries, err := s.Entries(); err != nil || firstAbsent(entries, paths) == "" {
+				return s, nil
+			}
+		}
+	}
+	return Save{}, cmp.Or(err, ErrUnknown)
+}
+
+// firstAbsent is the first path with no entry at or below it, or "".
+func firstAbsent(entries []Entry, paths []string) string {
+	for _, path := range paths {
+		if !slices.ContainsFunc(entries, func(e Entry) bool { return store.Within(e.Path, path) }) {
+			return path
+		}
+	}
+	return ""
+}
 
 // Size writes a number of bytes for people.
 func Size(bytes int64) string {
