@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -51,6 +52,7 @@ func Policies(ctx context.Context, since time.Time, load custom.Loader) (map[str
 // auditor is what the replays of one run share.
 type auditor struct {
 	Options
+	seed      maphash.Seed
 	logged    map[string][]activity.Record // by session
 	rulebooks sync.Map                     // a project's root → func() *rulebook
 	hung      sync.Map                     // the custom policies that are not asked again
@@ -60,7 +62,7 @@ type auditor struct {
 // error is the context's.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
-	a, report := &auditor{Options: options}, &Report{Since: options.Since, Totals: Totals{Outcomes: map[Outcome]int{}}}
+	a, report := &auditor{Options: options, seed: maphash.MakeSeed()}, &Report{Since: options.Since, Totals: Totals{Outcomes: map[Outcome]int{}}}
 	replays := a.list(report)
 	if err := a.readLog(); err != nil {
 		report.problem("the activity log cannot be read, so calls that were stopped may count as not: " + err.Error())

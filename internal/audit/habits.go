@@ -57,8 +57,11 @@ func (w *habitWatcher) remember(e *policy.Event) {
 	if w.calls++; w.editedAt == nil {
 		w.editedAt = map[string]int{}
 	}
+	if effect.IsShell(e.Tool) {
+		return
+	}
 	for _, f := range e.Effects().Files {
-		if f.Op.Changes() && !effect.IsShell(e.Tool) {
+		if f.Op.Changes() {
 			w.editedAt[f.Path] = w.calls
 		} else {
 			delete(w.editedAt, f.Path)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +22,12 @@ import (
 	"failproofai/internal/text"
 )
 
-// keptSubject is far more than an example shows, so that a secret is still whole when it is masked.
-const keptSubject = 4 << 10
+const (
+	// keptSubject is far more than an example shows, so that a secret is still whole when it is masked.
+	keptSubject = 4 << 10
+	// uniqueID is the length from which a call's id is random, rather than a serial number such as call_1.
+	uniqueID = 20
+)
 
 var switches = sync.OnceValue(all.Switches)
 
@@ -49,14 +54,15 @@ type replay struct {
 
 // call is the little that is kept of a tool call.
 type call struct {
-	entry    *session.Entry // without its input and output
-	subject  string
-	findings []finding
-	change   *Change
+	key     uint64         // equal in a session and its forks; 0 if the call's id does not tell
+	entry   *session.Entry // without its input and output; nil in the end if there is nothing to report
+	subject string
+	judgement
 }
 
 func (r *replay) run(ctx context.Context) {
 	r.places, r.byID, r.values = map[string]effect.Place{}, map[string]*call{}, map[string]bool{}
+	_, r.habits.noFileTools = r.agent.(shellOnly)
 	s, err := session.Read(r.source, r.info, func(s *session.Session, e *session.Entry) {
 		if r.book == nil {
 			r.book, r.skipped = r.rulebookFor(s.Cwd), !r.wantsProject(s.Cwd)
@@ -70,7 +76,12 @@ func (r *replay) run(ctx context.Context) {
 	})
 	r.info, r.unreadable, r.err = s.Info, s.Unreadable, err
 	r.addLogged()
-	r.places, r.byID = nil, nil
+	r.places, r.byID, r.values, r.habits = nil, nil, nil, habitWatcher{}
+	for _, c := range r.calls {
+		if len(c.findings) == 0 && c.change == nil {
+			c.entry, c.subject = nil, ""
+		}
+	}
 }
 
 func (r *replay) visit(s *session.Session, e *session.Entry) {
@@ -83,7 +94,10 @@ func (r *replay) visit(s *session.Session, e *session.Entry) {
 	if e.Kind == session.Call && c == nil {
 		c = &call{entry: e, subject: strings.Clone(text.Shorten(e.Subject(), keptSubject))}
 		r.byID[e.ID], r.calls = c, append(r.calls, c)
-		r.judgeCall(c, r.event(s, e))
+		if len(e.ID) >= uniqueID {
+			c.key = maphash.String(r.seed, e.ID) + uint64(e.Time.UnixNano())
+		}
+		c.judgement = r.judgeCall(r.event(s, e))
 	}
 	r.findSecrets(s, e, c)
 }
@@ -107,21 +121,6 @@ func (r *replay) event(s *session.Session, entry *session.Entry) *policy.Event {
 		}, jsonfile.Lenient)
 	}
 	return e
-}
-
-func (r *replay) judgeCall(c *call, e *policy.Event) {
-	c.findings = r.judge(e, r.book.on, true)
-	if r.Against != nil {
-		c.change = change(strongest(c.findings), strongest(r.judge(e, r.book.against, true)))
-	}
-	c.findings = append(c.findings, r.judge(e, r.book.off, false)...)
-	_, r.habits.noFileTools = r.agent.(shellOnly)
-	for _, h := range habits {
-		if r.wantsPolicy(h.name) && h.seen(&r.habits, e) {
-			c.findings = append(c.findings, finding{name: h.name, category: HabitCategory, outcome: Habit, reason: h.advice})
-		}
-	}
-	r.habits.remember(e)
 }
 
 // decisions is what the hook logged in this session. Most agents give it a subagent's calls as the parent's.

@@ -1,10 +1,8 @@
 package audit
 
 import (
-	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"failproofai/internal/config"
 	"failproofai/internal/guard"
@@ -13,8 +11,6 @@ import (
 	"failproofai/internal/secret"
 )
 
-const hangTime = 2 * time.Second
-
 // rulebook is the policies as configured for one project.
 type rulebook struct {
 	on, off, against []policy.Rule
@@ -22,6 +18,7 @@ type rulebook struct {
 	scanner          secret.Scanner
 	sanitizers       map[secret.Kind]string
 	enforced         map[string]bool // the names in on
+	recent           memo
 	problems         []error
 }
 
@@ -66,91 +63,4 @@ func (a *auditor) replays(p *policy.Policy) bool { return !p.Last && a.wantsPoli
 func Trial(cfg *config.Config, file *config.File) *config.Config {
 	kept := slices.DeleteFunc(slices.Clone(cfg.Files), func(f *config.File) bool { return f.Scope != config.Admin })
 	return &config.Config{Root: cfg.Root, Files: append(kept, file)}
-}
-
-// finding is what one policy or habit has to say about one call.
-type finding struct {
-	name, category  string
-	outcome         Outcome
-	enabled         bool
-	reason, depends string
-}
-
-// judge asks every rule by itself, since a deny would hide from the later ones what they would have found.
-func (r *replay) judge(e *policy.Event, rules []policy.Rule, enabled bool) (findings []finding) {
-	for _, rule := range rules {
-		p := rule.Policy
-		if p.Check == nil || !p.Matches(e) {
-			continue
-		}
-		v := r.ask(rule, e)
-		f := finding{name: p.Name, category: p.Category, enabled: enabled, reason: v.Reason, depends: v.Depends}
-		switch {
-		case v.Fault != "":
-			r.fault(p.Name, v.Fault)
-			continue
-		case v.Decision == policy.Observe:
-			continue
-		case v.Depends != "" && v.Decision != policy.Instruct:
-			f.outcome = Depends
-		case v.Decision == policy.Deny:
-			f.outcome = WouldStop
-		case v.Decision == policy.Ask:
-			f.outcome = WouldAsk
-		case v.Decision == policy.Instruct:
-			f.outcome = WouldWarn
-		default:
-			continue
-		}
-		findings = append(findings, f)
-	}
-	return findings
-}
-
-// ask gives up on a custom policy that hangs, which would otherwise cost its time limit on every call.
-func (r *replay) ask(rule policy.Rule, e *policy.Event) policy.Verdict {
-	if !rule.Policy.Custom {
-		return rule.Adjust(rule.Policy.Check(e, rule.Params))
-	} else if verdict, hung := r.hung.Load(rule.Policy); hung {
-		return verdict.(policy.Verdict)
-	}
-	start := time.Now()
-	verdict := rule.Adjust(rule.Policy.Check(e, rule.Params))
-	if verdict.Fault != "" && time.Since(start) > hangTime {
-		r.hung.Store(rule.Policy, verdict)
-	}
-	return verdict
-}
-
-// fault keeps the first failure of each policy, which tends to fail alike on every call.
-func (r *replay) fault(name, cause string) {
-	if r.faults == nil {
-		r.faults = map[string]string{}
-	}
-	if r.faults[name] == "" {
-		r.faults[name] = fmt.Sprintf("%s could not judge every call: %s", name, cause)
-	}
-}
-
-// strongest is the finding that settles a call, of those that are enforced or were logged.
-func strongest(findings []finding) (best finding) {
-	for _, f := range findings {
-		if (f.enabled || f.outcome.logged()) && f.outcome.outranks(best.outcome) {
-			best = f
-		}
-	}
-	return best
-}
-
-// change says how a call is judged differently under the config on trial, or gives nil.
-func change(before, after finding) *Change {
-	if before.outcome == after.outcome {
-		return nil
-	}
-	words := map[Outcome]string{"": "allow", WouldWarn: "instruct", Depends: "depends", WouldAsk: "ask", WouldStop: "deny"}
-	c := &Change{From: words[before.outcome], To: words[after.outcome], Policy: before.name}
-	if after.outcome != "" && after.outcome.outranks(before.outcome) {
-		c.Policy = after.name
-	}
-	return c
 }

@@ -14,8 +14,6 @@ import (
 const (
 	maxExamples = 3
 	maxShown    = 200
-	// uniqueID is the length from which a call's id is random, rather than a serial number such as call_1.
-	uniqueID = 20
 )
 
 // tally adds up the replays in a fixed order, so that the same history gives the same report.
@@ -24,17 +22,12 @@ type tally struct {
 	results  map[string]*Result
 	changes  map[[3]string]*Change
 	projects map[string]bool
-	counted  map[callKey]bool
+	counted  map[uint64]bool
 	faulty   map[string]bool
 }
 
-type callKey struct {
-	id string
-	at int64
-}
-
 func (a *auditor) tally(report *Report, replays []*replay) {
-	t := tally{report, map[string]*Result{}, map[[3]string]*Change{}, map[string]bool{}, map[callKey]bool{}, map[string]bool{}}
+	t := tally{report, map[string]*Result{}, map[[3]string]*Change{}, map[string]bool{}, map[uint64]bool{}, map[string]bool{}}
 	// A fork repeats calls. They count for the session in which the hook saw them, or else the older.
 	slices.SortFunc(replays, func(x, y *replay) int {
 		return cmp.Or(min(len(a.logged[y.info.ID]), 1)-min(len(a.logged[x.info.ID]), 1), x.info.Modified.Compare(y.info.Modified),
@@ -93,17 +86,17 @@ func (t *tally) addSession(r *replay) {
 		t.Unguarded = append(t.Unguarded, Place{r.info.Agent, r.info.ID, r.info.Cwd, r.info.Started})
 	}
 	for _, c := range r.calls {
-		if key := (callKey{c.entry.ID, c.entry.Time.UnixNano()}); len(key.id) < uniqueID {
-			t.addCall(r, c)
-		} else if !t.counted[key] {
-			t.counted[key] = true
+		if c.key != 0 && t.counted[c.key] {
+			continue
+		}
+		t.counted[c.key] = true
+		if t.Totals.Calls++; c.entry != nil {
 			t.addCall(r, c)
 		}
 	}
 }
 
 func (t *tally) addCall(r *replay, c *call) {
-	t.Totals.Calls++
 	if outcome := strongest(c.findings).outcome; outcome != "" {
 		t.Totals.Outcomes[outcome]++
 	}
