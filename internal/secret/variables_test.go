@@ -99,3 +99,10 @@ func TestGeneratedValuesCountAsRandom(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkAddProject(b *testing.B) {
+	root, _ := filepath.Abs("../..")
+	for b.Loop() {
+		new(Scanner).AddProject(root, root)
+	}
+}

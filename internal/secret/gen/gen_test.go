@@ -2,15 +2,16 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/lucasjones/reggen"
 	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
-
-	"failproofai/internal/secret"
 )
 
 func TestTableIsCurrent(t *testing.T) {
@@ -31,31 +32,57 @@ func TestMasksWhatGitleaksFinds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rules, scanner := kept(detector.Config), secret.Scanner{Kinds: secret.All}
-	total, totalMasked := 0, 0
+	rules, mask := kept(detector.Config), masker(t)
+	total, totalMissed := 0, 0
 	for _, rule := range rules {
 		generator := sampler(t, rule)
-		found, masked, missed := 0, 0, ""
+		var texts, secrets, missed []string
 		for range samples {
 			text := "a " + generator.Generate(1200)
 			for _, finding := range detector.DetectString(text) {
-				if finding.RuleID != rule.RuleID {
-					continue
-				}
-				if found++; strings.Contains(secret.Replace(text, scanner.Find(text)), finding.Secret) {
-					missed = text
-				} else {
-					masked++
+				if finding.RuleID == rule.RuleID {
+					texts, secrets = append(texts, text), append(secrets, finding.Secret)
 				}
 			}
 		}
-		// A few random samples read as words, which we let through on purpose.
-		if found == 0 || masked*100 < found*95 {
-			t.Errorf("%s: masked %d of %d; missed %q", rule.RuleID, masked, found, missed)
+		for i, text := range mask(texts) {
+			if strings.Contains(text, secrets[i]) {
+				missed = append(missed, text)
+			}
 		}
-		total, totalMasked = total+found, totalMasked+masked
+		// A few random samples read as words, which we let through on purpose.
+		if len(texts) == 0 || len(missed)*20 > len(texts) {
+			t.Errorf("%s: of %d samples, missed %q", rule.RuleID, len(texts), missed)
+		}
+		total, totalMissed = total+len(texts), totalMissed+len(missed)
 	}
-	t.Logf("%d of %d rules; masked %d of the %d samples that gitleaks reports", len(rules), len(detector.Config.Rules), totalMasked, total)
+	t.Logf("%d of %d rules; masked %d of the %d samples that gitleaks reports", len(rules), len(detector.Config.Rules), total-totalMissed, total)
+}
+
+// masker builds the product, and passes texts through its hook. Importing it instead would tie this
+// module's go.mod to the product's.
+func masker(t *testing.T) func([]string) []string {
+	home := t.TempDir()
+	binary := filepath.Join(home, "failproofai")
+	if out, err := exec.Command("go", "-C", "../../..", "build", "-o", binary, "./cmd/failproofai").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return func(texts []string) []string {
+		payload, _ := json.Marshal(map[string]any{"cwd": home, "tool_name": "mcp__a__b", "tool_response": texts})
+		hook := exec.Command(binary, "--hook", "PostToolUse")
+		hook.Dir, hook.Env, hook.Stdin = home, []string{"HOME=" + home}, bytes.NewReader(payload)
+		out, err := hook.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		var answer struct {
+			HookSpecificOutput struct{ UpdatedToolOutput []string }
+		}
+		if json.Unmarshal(out, &answer) != nil || len(answer.HookSpecificOutput.UpdatedToolOutput) != len(texts) {
+			return texts
+		}
+		return answer.HookSpecificOutput.UpdatedToolOutput
+	}
 }
 
 // realistic keeps the samples to what people write, and to the halves of rules that changes.go keeps.

@@ -1,0 +1,98 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// plant writes a file with a new token at each end, around a marker that shows that the rest got through.
+func plant(r *rig, name string, fillerLines int) (token, marker string) {
+	token, marker = "ghp_"+(rand.Text() + rand.Text())[:36], "after-"+name
+	line := "key " + token + " " + marker + "\n"
+	r.Write(name, line+strings.Repeat("an ordinary line of output\n", fillerLines)+line)
+	return token, "key [REDACTED:github-pat] " + marker
+}
+
+// filesHolding lists the client's files and ours that hold a text.
+func filesHolding(r *rig, text string) (paths []string) {
+	_ = filepath.WalkDir(r.Root, func(path string, entry fs.DirEntry, err error) error {
+		if path == r.Project {
+			return filepath.SkipDir
+		}
+		if err == nil && entry.Type().IsRegular() && strings.Contains(r.Read(path), text) {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+func TestClaudeCodeNeverGetsASecret(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			program, err := exec.LookPath(shell)
+			if err != nil {
+				t.Skip(err)
+			}
+			r := newRig(t, claudeCode)
+			r.Env = append(r.Env, "SHELL="+program)
+			r.install()
+			routes := []struct {
+				file  string
+				lines int
+				step  step
+			}{
+				{"passing", 0, r.shell("cat passing")},
+				{"failing", 0, r.shell(`cat failing >&2; echo "in ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}"; exit 3`)},
+				{"large", 5000, r.shell("cat large")},
+				{"large-failing", 5000, r.shell("set -e; cat large-failing; false")},
+				{"read", 0, call("Read", object{"file_path": r.Path("read")})},
+				{"grep", 0, call("Grep", object{"pattern": "key", "path": r.Path("grep"), "output_mode": "content"})},
+				{"mcp", 0, r.mcp(object{"path": r.Path("mcp")})},
+				{"large-mcp", 20000, r.mcp(object{"path": r.Path("large-mcp")})},
+			}
+			var steps []step
+			tokens, markers := map[string]string{}, map[string]string{}
+			for _, route := range routes {
+				tokens[route.file], markers[route.file] = plant(r, route.file, route.lines)
+				steps = append(steps, route.step)
+			}
+			result := r.play(steps...)
+
+			for file, token := range tokens {
+				if paths := filesHolding(r, token); result.saw(token) || paths != nil {
+					t.Errorf("%s: the model read the token: %v; it is in %v", file, result.saw(token), paths)
+				}
+				if file != "large-mcp" { // the model gets only that file's path
+					result.mustSee(markers[file])
+				} else if filesHolding(r, markers[file]) == nil {
+					t.Error("the large MCP result was not saved")
+				}
+			}
+			result.mustSee("Exit code 3\n"+markers["failing"], "in "+shell, "Exit code 1\n"+markers["large-failing"])
+			if last := result.requests[len(result.requests)-1]; strings.Count(last, `"is_error":true`) != 2 {
+				t.Error("the two failures did not keep their error flag")
+			}
+		})
+	}
+}
+
+func TestClaudeCodeCannotWriteAMaskBack(t *testing.T) {
+	r := newRig(t, claudeCode)
+	r.install()
+	token, marker := plant(r, "config", 0)
+	r.play(
+		call("Read", object{"file_path": r.Path("config")}),
+		call("Write", object{"file_path": r.Path("config"), "content": marker}),
+		call("Edit", object{"file_path": r.Path("config"), "old_string": "after-config", "new_string": "edited", "replace_all": true}),
+	).mustSee("would replace a real secret in config")
+	if got := r.Read("config"); !strings.Contains(got, token+" edited") || filesHolding(r, token) != nil {
+		t.Errorf("the file is now %q, and the token is also in %v", got, filesHolding(r, token))
+	}
+}
