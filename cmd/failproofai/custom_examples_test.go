@@ -32,6 +32,26 @@ func TestSimpleExample(t *testing.T) {
 	wantCustomAnswer(t, s.Hook("PreToolUse", testkit.Bash("ping db.staging.internal")), "allow")
 }
 
+func TestEffectsExample(t *testing.T) {
+	s := withExample(t, "effects-policies.ts")
+	s.Write("db/migrations/001.sql", "")
+	for command, want := range map[string][]string{
+		`cd db && sh -c 'rm migrations/*.sql'`:   {"deny", "db/migrations/001.sql may already"},
+		`timeout 60 env A=1 /opt/bin/fly deploy`: {"ask", "deploys the app"},
+		`echo fly deploy >db/migrations/002.sql`: {"allow"},
+	} {
+		wantCustomAnswer(t, s.Hook("PreToolUse", testkit.Bash(command)), want[0], want[1:]...)
+	}
+}
+
+func TestEffectsAreReadable(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	s.Write(projectPolicyFile, policyImports+customPolicy("show", `const { calls, facts, pushes, complete, project } = ctx.effects;
+		return deny([calls.at(-1).args, facts.map((fact) => fact.kind), pushes[0].branches, complete, project].join(" "))`))
+	wantCustomAnswer(t, s.Hook("PreToolUse", testkit.Bash(`git push origin HEAD:topic; npm publish --tag "v$(date +%s)"`)), "deny", "publish,--tag,v… publishes topic true "+s.Project)
+}
+
 func TestStopGateExample(t *testing.T) {
 	s := withExample(t, "tests-policies.js")
 	s.Write(ownConfigFile, `{"policyParams": {"tests-pass": {"command": "./test.sh"}}}`)

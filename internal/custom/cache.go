@@ -2,11 +2,14 @@ package custom
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -37,7 +40,7 @@ type Manifest struct {
 	Varies   bool   // it consulted the host while loading, so it may declare other policies next time
 
 	Bytecode  []byte `json:"-"`
-	SourceMap []byte `json:"-"`
+	SourceMap []byte `json:"-"` // cached apart, since only a fault needs it
 }
 
 // Stamp changes when what is at a path does. Packages are many files, so they go by size and time.
@@ -72,8 +75,19 @@ func (s Source) cachePath() string {
 	return store.Path("cache", "policies", text.Digest(statStamp(info), s.Path, s.Root, strconv.FormatBool(s.Pure)))
 }
 
+// checked hands the manifest that made Needed say yes to the Loader, which saves reading it again.
+var checked atomic.Pointer[checkedManifest]
+
+type checkedManifest struct {
+	source   Source
+	manifest *Manifest
+}
+
 // Cached is the file's manifest, or nil if there is none that still holds.
 func (s Source) Cached() *Manifest {
+	if last := checked.Load(); last != nil && last.source == s && checked.CompareAndSwap(last, nil) {
+		return last.manifest
+	}
 	path := s.cachePath()
 	data, _ := store.ReadFile(path, maxEntry)
 	m := decode(data)
@@ -93,10 +107,18 @@ func (s Source) Cached() *Manifest {
 	return m
 }
 
+// SourceMap is the source map that goes with a manifest, if it is still there.
+func (s Source) SourceMap(m *Manifest) []byte {
+	if m.SourceMap == nil {
+		m.SourceMap, _ = store.ReadFile(s.cachePath()+".map", maxEntry)
+	}
+	return m.SourceMap
+}
+
 // Save keeps a manifest, and drops old ones. Failure only costs time on the next call.
 func (s Source) Save(m *Manifest) {
 	path := s.cachePath()
-	if store.WriteFile(path, encode(m), 0o600) != nil {
+	if path == "" || store.WriteFile(path+".map", s.SourceMap(m), 0o600) != nil || store.WriteFile(path, encode(m), 0o600) != nil {
 		return
 	}
 	entries, _ := os.ReadDir(filepath.Dir(path))
@@ -107,25 +129,24 @@ func (s Source) Save(m *Manifest) {
 	}
 }
 
-// An entry is a checksum, the manifest, the source map and the bytecode, with a NUL after all but the
-// last. The checksum matters because the engine would crash on damaged bytecode.
+// An entry is a checksum, the manifest and the bytecode, with NULs between them. The checksum matters
+// because the engine would crash on damaged bytecode.
 var separator = []byte{0}
 
 func encode(m *Manifest) []byte {
 	header, _ := json.Marshal(m, jsonfile.Lenient)
-	body := slices.Concat(header, separator, m.SourceMap, separator, m.Bytecode)
-	return slices.Concat([]byte(trust.Digest(body)), separator, body)
+	body := slices.Concat(header, separator, m.Bytecode)
+	return slices.Concat(checksum(body), separator, body)
 }
 
 func decode(data []byte) *Manifest {
 	sum, body, _ := bytes.Cut(data, separator)
-	parts := bytes.SplitN(body, separator, 3)
-	if len(parts) != 3 || string(sum) != trust.Digest(body) {
-		return nil
-	}
-	m := &Manifest{SourceMap: parts[1], Bytecode: parts[2]}
-	if json.Unmarshal(parts[0], m) != nil {
+	header, bytecode, _ := bytes.Cut(body, separator)
+	m := &Manifest{Bytecode: bytecode}
+	if !bytes.Equal(sum, checksum(body)) || json.Unmarshal(header, m) != nil {
 		return nil
 	}
 	return m
 }
+
+func checksum(data []byte) []byte { return fmt.Appendf(nil, "%x", sha256.Sum256(data)) }

@@ -48,7 +48,7 @@ func FuzzEntry(f *testing.F) {
 	f.Add("name\x00", []byte("\x00code\x00"), uint(50))
 	f.Add("", []byte{}, uint(0))
 	f.Fuzz(func(t *testing.T, name string, bytecode []byte, at uint) {
-		entry := encode(&Manifest{Policies: []Declaration{{Name: name}}, SourceMap: []byte("{}"), Bytecode: bytecode})
+		entry := encode(&Manifest{Policies: []Declaration{{Name: name}}, Bytecode: bytecode})
 		if m := decode(entry); m == nil || !bytes.Equal(m.Bytecode, bytecode) || m.Policies[0].Name != string([]rune(name)) {
 			t.Fatalf("got back %+v", m)
 		}

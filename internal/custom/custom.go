@@ -13,11 +13,15 @@ type Loader func(*config.Config) ([]*policy.Policy, []error)
 
 // Needed reports whether judging an event takes the Loader.
 func Needed(cfg *config.Config, e *policy.Event) bool {
-	return slices.ContainsFunc(Sources(cfg), func(s Source) bool {
+	for _, s := range Sources(cfg) {
 		m := s.Cached()
-		return m == nil || m.Varies || m.Error != "" ||
-			slices.ContainsFunc(m.Policies, func(d Declaration) bool { return s.Policy(d).Matches(e) })
-	})
+		matches := func(d Declaration) bool { return s.Policy(d).Matches(e) }
+		if m == nil || m.Varies || m.Error != "" || slices.ContainsFunc(m.Policies, matches) {
+			checked.Store(&checkedManifest{s, m})
+			return true
+		}
+	}
+	return false
 }
 
 // Declaration is what a file says about one of its policies.

@@ -30,6 +30,7 @@ type (
 		Calls    []callView `json:"calls"`
 		Files    []fileView `json:"files"`
 		Facts    []factView `json:"facts"`
+		Pushes   []pushView `json:"pushes"`
 		Project  string     `json:"project,omitempty"`
 		Home     string     `json:"home"`
 		Complete bool       `json:"complete"`
@@ -47,6 +48,11 @@ type (
 		Changes   bool      `json:"changes"`
 		Recursive bool      `json:"recursive"`
 		Partial   bool      `json:"partial"`
+		Guess     bool      `json:"guess"`
+	}
+	pushView struct {
+		Branches []string `json:"branches"`
+		Force    bool     `json:"force"`
 	}
 	factView struct {
 		Kind   effect.Kind `json:"kind"`
@@ -64,10 +70,17 @@ func describe(e *effect.Effects) effectsView {
 		view.Calls = append(view.Calls, call)
 	}
 	for _, f := range e.Files {
-		view.Files = append(view.Files, fileView{f.Op, effect.Readable(f.Path), f.Op.Changes(), f.Recursive, f.Vague || f.Select != nil})
+		view.Files = append(view.Files, fileView{f.Op, effect.Readable(f.Path), f.Op.Changes(), f.Recursive, f.Vague || f.Select != nil, f.Guess})
 	}
 	for _, f := range e.Facts {
 		view.Facts = append(view.Facts, factView{f.Kind, effect.Readable(f.Detail)})
+	}
+	for _, push := range e.Pushes {
+		branches, complete := push.Destinations()
+		for i, branch := range branches {
+			branches[i] = effect.Readable(branch)
+		}
+		view.Pushes, view.Complete = append(view.Pushes, pushView{branches, push.Force}), view.Complete && complete
 	}
 	return view
 }

@@ -49,6 +49,8 @@ declare module "failproofai" {
     calls: Call[];
     files: FileEffect[];
     facts: Fact[];
+    /** Each `git push`, with the branches that it would change, named or implied. */
+    pushes: { branches: string[]; force: boolean }[];
     /** The project's folder, unless the agent was started in the home folder or above. */
     project?: string;
     home: string;
@@ -71,7 +73,7 @@ declare module "failproofai" {
 
   export interface FileEffect {
     op: "read" | "list" | "use" | "create" | "write" | "append" | "edit" | "delete" | "move" | "chmod";
-    /** Absolute, with symlinks resolved. */
+    /** Absolute, with symlinks resolved. If the name cannot be known, a folder above it, or "". */
     path: string;
     /** The content at the path may differ afterwards. */
     changes: boolean;
@@ -79,13 +81,16 @@ declare module "failproofai" {
     recursive: boolean;
     /** Only some of what lies below the path. */
     partial: boolean;
+    /** An operand of an unknown program, which may be no file at all. */
+    guess: boolean;
   }
 
   export interface Fact {
     kind:
       | "elevates" | "fetches" | "runs-download" | "dumps-environment" | "prints-secret-variable" | "prints-token"
       | "damages-system" | "irreversible" | "destructive-sql" | "alters-schema" | "publishes" | "installs-globally"
-      | "detaches" | "runs-pipeline" | "skips-git-hooks" | "erases-reflog";
+      | "detaches" | "runs-pipeline" | "skips-git-hooks" | "erases-reflog" | "amends-commit" | "drops-stash"
+      | "stages-all" | "disables-guard";
     detail: string;
   }
 

@@ -27,6 +27,7 @@ type file struct {
 
 	turn    sync.Mutex
 	machine *machine
+	started bool // the machine has run the file's top level
 	cleanup runtime.Cleanup
 }
 
@@ -42,13 +43,18 @@ func (f *file) open(deadline time.Time) (err error) {
 	case f.manifest.Error != "":
 		return errors.New(f.manifest.Error)
 	case !f.manifest.Varies:
+		f.prepare()
 		return nil
 	}
-	m := f.manifest
-	if m.Policies, m.Varies, err = f.start(deadline); err != nil {
+	m, t := f.manifest, f.task()
+	declared, err := f.start(t, deadline)
+	if m.Policies = nil; err == nil {
+		err = json.Unmarshal([]byte(declared), &m.Policies, jsonfile.Lenient)
+	}
+	if err != nil {
 		m.Error = err.Error()
 	}
-	m.Warnings = misspeltEvents(m.Policies)
+	m.Varies, m.Warnings = t.consulted.Load(), misspeltEvents(m.Policies)
 	// A failure that depends on the host may be over by the next call, but a hang is too dear to repeat.
 	if err == nil && !cached || err != nil && (!m.Varies || errors.Is(err, errTooLong)) {
 		f.source.Save(m)
@@ -65,16 +71,19 @@ func (f *file) warnings() (errs []error) {
 	return errs
 }
 
-// start runs the file's top level in a new machine.
-func (f *file) start(deadline time.Time) (declared []custom.Declaration, varies bool, err error) {
-	f.machine = &machine{}
-	f.cleanup = runtime.AddCleanup(f, (*machine).close, f.machine)
-	t := f.task()
-	answer, err := f.run(t, deadline, (*machine).boot, string(f.manifest.Bytecode))
-	if err == nil {
-		err = json.Unmarshal([]byte(answer), &declared, jsonfile.Lenient)
+func (f *file) prepare() {
+	if f.machine == nil {
+		f.machine = newMachine()
+		f.cleanup = runtime.AddCleanup(f, (*machine).close, f.machine)
 	}
-	return declared, t.consulted.Load(), err
+}
+
+// start runs the file's top level, and gives its declarations as JSON.
+func (f *file) start(t *task, deadline time.Time) (string, error) {
+	f.prepare()
+	f.started = true
+	bytecode := f.manifest.Bytecode
+	return f.run(t, deadline, func(m *machine) error { return m.boot(bytecode) })
 }
 
 func (f *file) task() *task {
@@ -89,17 +98,17 @@ func (f *file) task() *task {
 
 // run has the machine do a task. After any failure the machine is given up, so that whatever state it was
 // left in costs no other policy.
-func (f *file) run(t *task, deadline time.Time, begin func(*machine, string) error, argument string) (string, error) {
-	answer, err := f.machine.do(t, deadline, begin, argument)
+func (f *file) run(t *task, deadline time.Time, begin func(*machine) error) (string, error) {
+	answer, err := f.machine.do(t, deadline, begin)
 	if err == nil {
 		return answer, nil
 	}
 	f.cleanup.Stop()
-	go f.machine.close()
-	f.machine = nil
+	f.machine.close()
+	f.machine, f.started = nil, false
 	place := f.name()
 	if thrown := (*exception)(nil); errors.As(err, &thrown) {
-		place = cmp.Or(locateStack(f.manifest.SourceMap, f.source.Path, thrown.Stack), place)
+		place = cmp.Or(locateStack(f.source.SourceMap(f.manifest), f.source.Path, thrown.Stack), place)
 	}
 	return "", fmt.Errorf("%s: %w", place, err)
 }
@@ -128,12 +137,12 @@ func (f *file) check(p *policy.Policy, name string, e *policy.Event, params poli
 }
 
 func (f *file) call(t *task, name string, deadline time.Time) (string, error) {
-	if f.machine == nil {
-		if _, _, err := f.start(deadline); err != nil {
+	if !f.started {
+		if _, err := f.start(f.task(), deadline); err != nil {
 			return "", err
 		}
 	}
-	return f.run(t, deadline, (*machine).judge, name)
+	return f.run(t, deadline, func(m *machine) error { return m.judge(name) })
 }
 
 // verdict reads a policy's answer: its decision, a space and its reason.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"modernc.org/quickjs"
@@ -30,7 +29,7 @@ func (e *exception) Error() string {
 // machine is a QuickJS engine with one file loaded in it, and its event loop. js/runtime.js is the
 // other half.
 type machine struct {
-	busy  sync.Mutex // held while the engine runs
+	jobs  chan func() // for the goroutine that owns the other fields
 	vm    *quickjs.VM
 	enter quickjs.Value // the runtime's one entry point
 	task  *task
@@ -47,26 +46,32 @@ type reply struct {
 	body string
 }
 
-// do runs a task until the script answers or its time is up. The engine gets its own goroutine, because
-// it cannot be interrupted inside every built-in function.
-func (m *machine) do(t *task, deadline time.Time, begin func(*machine, string) error, argument string) (string, error) {
+// newMachine gives the engine a goroutine of its own, because it cannot be interrupted inside every
+// built-in function. There it also starts up while the built-in policies run.
+func newMachine() *machine {
+	m := &machine{jobs: make(chan func(), 1), replies: make(chan reply)}
+	m.alive, m.die = context.WithCancel(context.Background())
+	go func() {
+		m.vm, _ = quickjs.NewVM() // work reports a failure
+		for job := range m.jobs {
+			job()
+		}
+		m.free()
+	}()
+	return m
+}
+
+// do runs a task until the script answers or its time is up. After an error, the machine must be closed.
+func (m *machine) do(t *task, deadline time.Time, begin func(*machine) error) (string, error) {
 	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
 	t.ctx, t.due, t.clock = ctx, time.Now().Add(timeLimit), time.AfterFunc(timeLimit, cancel)
 	defer t.clock.Stop()
 	done := make(chan error, 1)
-	go func() {
-		m.busy.Lock()
-		defer m.busy.Unlock()
-		defer func() {
-			if cause := recover(); cause != nil {
-				m.vm = nil // not even safe to close
-				done <- fmt.Errorf("the engine failed: %v", cause)
-			}
-		}()
+	m.jobs <- func() {
 		m.task = t
-		done <- m.work(begin, argument)
-	}()
+		done <- m.work(begin)
+	}
 	select {
 	case err := <-done:
 		return t.outcome(err)
@@ -79,16 +84,19 @@ func (m *machine) do(t *task, deadline time.Time, begin func(*machine, string) e
 	return "", errTooLong
 }
 
-func (m *machine) work(begin func(*machine, string) error, argument string) (err error) {
+func (m *machine) work(begin func(*machine) error) (err error) {
 	if m.vm == nil {
-		if m.vm, err = quickjs.NewVM(); err != nil {
-			return err
-		}
+		return errors.New("the engine did not start")
 	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.vm, err = nil, fmt.Errorf("the engine failed: %v", cause) // it is not even safe to close
+		}
+	}()
 	vm, ended := m.vm, make(chan struct{})
 	defer close(ended)
 	defer context.AfterFunc(m.task.ctx, func() { interrupt(vm, ended) })()
-	if err = begin(m, argument); err == nil {
+	if err = begin(m); err == nil {
 		err = m.loop()
 	}
 	if thrown := (*quickjs.Error)(nil); errors.As(err, &thrown) {
@@ -110,14 +118,12 @@ func interrupt(vm *quickjs.VM, ended <-chan struct{}) {
 }
 
 // boot starts a bundle's top level.
-func (m *machine) boot(bytecode string) (err error) {
-	m.alive, m.die = context.WithCancel(context.Background())
-	m.replies = make(chan reply)
+func (m *machine) boot(bytecode []byte) (err error) {
 	m.vm.SetMemoryLimit(memoryLimit)
 	if err := m.vm.RegisterHostFunc("__host", m.serve); err != nil {
 		return err
 	}
-	m.enter, err = m.vm.EvalBytecodeValue([]byte(bytecode))
+	m.enter, err = m.vm.EvalBytecodeValue(bytecode)
 	return err
 }
 
@@ -173,14 +179,14 @@ func (m *machine) background(id int, request func(context.Context) (any, error))
 	}()
 }
 
-// close frees the engine's memory, which Go's collector does not see.
 func (m *machine) close() {
-	m.busy.Lock()
-	defer m.busy.Unlock()
+	m.die()
+	close(m.jobs)
+}
+
+// free returns the engine's memory, which Go's collector does not see.
+func (m *machine) free() {
 	defer func() { _ = recover() }() // the engine asserts that it leaked nothing, and may have when out of memory
-	if m.die != nil {
-		m.die()
-	}
 	if m.vm == nil {
 		return
 	}
