@@ -3,6 +3,7 @@ package audit_test
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -179,5 +180,25 @@ func TestHabits(t *testing.T) {
 			}
 			want(t, "hits", result(run(s), name).Count, fmt.Sprint(hits))
 		})
+	}
+}
+
+func TestEveryAgentsTranscriptsAreAudited(t *testing.T) {
+	s := newHistory(t)
+	homes, _ := filepath.Glob("../agent/*/testdata/home")
+	for _, home := range homes {
+		if err := os.CopyFS(s.Home, os.DirFS(home)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// Each agent's recorded session prints files with cat, but Codex has no better tool.
+	for name, hits := range map[string]string{"codex": "0", "copilot": "2", "gemini": "2", "pi": "4"} {
+		report := run(s, "--cli", name)
+		want(t, name+" made calls", report.Totals.Calls >= 10, "true")
+		want(t, name, result(report, "prefer-edit-over-read-cat").Count, hits)
+	}
+	s.Write("~/.local/share/opencode/opencode.db", strings.Repeat("damaged ", 100))
+	if problems := fmt.Sprint(run(s).Problems); !strings.Contains(problems, "not a database") || !strings.Contains(problems, "Cursor's sessions name no folder") {
+		t.Errorf("got %s", problems)
 	}
 }

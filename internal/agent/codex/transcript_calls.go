@@ -104,6 +104,7 @@ func (t *rollout) addItem(s *session.Session, r *record) {
 		return
 	case "CommandExecution":
 		call = agent.Call{Tool: "Bash", Input: map[string]any{"command": commandLine(it.Command)}, Cwd: cmp.Or(pathOf(it.Cwd), t.cwd)}
+		t.script.ran = append(t.script.ran, commandLine(it.Command))
 	case "FileChange":
 		call = Translate("apply_patch", patchOf(it.Changes), t.cwd)
 	case "McpToolCall":

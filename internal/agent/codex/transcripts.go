@@ -72,7 +72,8 @@ func (u usage) tokens() session.Tokens {
 
 // rollout is what reading one record needs to know of those before it.
 type rollout struct {
-	cwd string
+	cwd    string
+	script script
 	// itemised means that each response has its own usage record, so running totals are repeats.
 	itemised bool
 	// lone is the type of record that gave the last prompt, until its twin comes; entries is the count then.
@@ -99,9 +100,13 @@ func (t *rollout) add(s *session.Session, r *record) {
 	case "reasoning":
 		s.Say("", session.Thinking, r.Time, p.Summary)
 	case "function_call", "custom_tool_call", "local_shell_call":
+		if source, ok := p.Input.(string); ok && p.Name == "exec" {
+			t.script = script{id: p.CallID, source: source}
+		}
 		s.Put(t.modelCall(r).Entry(p.CallID, r.Time))
 	case "function_call_output", "custom_tool_call_output":
 		finish(s, r)
+		t.addDenied(s, r)
 	case "item_completed":
 		t.addItem(s, r)
 	case "compacted":

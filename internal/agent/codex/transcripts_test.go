@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"strconv"
 	"testing"
 
 	"failproofai/internal/session/sessiontest"
@@ -29,6 +30,7 @@ func TestRecordedTranscripts(t *testing.T) {
 	sessiontest.Want(t, sessiontest.Read(t, Agent{}, "01a2d6e0-5052-7980-a7a3-ffb8aa2a2e07"), `
 		prompt: Run the demo steps.
 		exec() ✗ Script error:
+		Bash(touch m_deny) ✗ R_DENY
 		exec() ✗ Script error:
 		Bash(cat secret.txt #block) → token=FAKE_SECRET_123
 		exec() → {"chunk_id":"e6e0e4","wall_time_seconds"
@@ -74,5 +76,26 @@ func TestCallsOfAScriptAreRebuiltFromItems(t *testing.T) {
 	const patch = "*** Begin Patch\n*** Add File: /p/a\n+1\n+2\n*** Update File: /p/b\n*** Move to: /p/d\n@@\n-x\n+y\n*** Delete File: /p/c\n*** End Patch\n"
 	if s.Entry("a").Cwd != "/my päth" || s.Entry("b").Input["patch"] != patch {
 		t.Errorf("got %+v and %+v", s.Entry("a"), s.Entry("b"))
+	}
+}
+
+func TestADeniedCallIsRebuiltOnlyFromLiterals(t *testing.T) {
+	const first = `await tools.exec_command({cmd: "ls"}); `
+	for source, want := range map[string]string{
+		first + `await tools.exec_command({cmd: 'rm x', workdir: "/q"})`:            "rm x in /q",
+		first + `await tools.exec_command({cmd: "rm " + name})`:                     "",
+		first + `await tools.apply_patch(p); await tools.exec_command({cmd: "id"})`: "",
+	} {
+		s := sessiontest.Parse(t, Agent{},
+			`{"payload":{"type":"custom_tool_call","name":"exec","call_id":"a","input":`+strconv.Quote(source)+`}}`,
+			`{"payload":{"type":"item_completed","item":{"type":"CommandExecution","id":"b","command":["sh","-c","ls"]}}}`,
+			`{"payload":{"type":"custom_tool_call_output","call_id":"a","output":"Script error:\nCommand blocked by PreToolUse hook: No."}}`)
+		got := ""
+		if e := s.Entry("a-denied"); e != nil {
+			got = e.Subject() + " in " + e.Cwd
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
 	}
 }

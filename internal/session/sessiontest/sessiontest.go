@@ -13,24 +13,16 @@ import (
 	"failproofai/internal/session"
 )
 
-// Home gives a test a copy of a folder as its home folder.
+// Home makes a copy of a folder the home folder of a test, with no variable that points an agent elsewhere.
 func Home(t testing.TB, dir string) string {
 	home := t.TempDir()
 	check(t, os.CopyFS(home, os.DirFS(dir)))
-	UseHome(t, home)
-	return home
-}
-
-// UseHome sets a test's home folder, and clears the variables that would point an agent elsewhere.
-func UseHome(t testing.TB, home string) {
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	for _, name := range []string{
-		"CLAUDE_CONFIG_DIR", "CLAUDE_PROJECTS_PATH", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME",
-		"PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "XDG_DATA_HOME",
-	} {
+	for _, name := range []string{"CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "XDG_DATA_HOME"} {
 		t.Setenv(name, "")
 	}
+	return home
 }
 
 func check(t testing.TB, err error) {
