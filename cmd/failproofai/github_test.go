@@ -96,8 +96,8 @@ func apiPage(w http.ResponseWriter, r *http.Request, all []apiObject) []apiObjec
 	return all[:size]
 }
 
-func workflowRun(id int, name string, conclusion any) apiObject {
-	return apiObject{"id": id, "name": name, "workflow_id": 1, "event": "push", "conclusion": conclusion}
+func workflowRun(id int, conclusion any) apiObject {
+	return apiObject{"id": id, "name": "Tests", "workflow_id": 1, "event": "push", "conclusion": conclusion}
 }
 
 func checkRun(app, name string, conclusion any) apiObject {

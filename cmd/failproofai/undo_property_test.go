@@ -88,7 +88,7 @@ func TestUndoRestoresGeneratedTrees(t *testing.T) {
 	for seed := range *undoSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			g := generatedTree{undoSandbox(t, ""), rand.New(rand.NewPCG(uint64(seed), 7)), []string{"a/first", "b/first"}, []string{"a", "b"}}
+			g := generatedTree{undoSandbox(t), rand.New(rand.NewPCG(uint64(seed), 7)), []string{"a/first", "b/first"}, []string{"a", "b"}}
 			g.fill("a/first")
 			g.fill("b/first")
 			g.grow(15)

@@ -19,10 +19,9 @@ import (
 )
 
 // undoSandbox is an empty repository in which saving is the only policy.
-func undoSandbox(t testing.TB, params string) *testkit.Sandbox {
+func undoSandbox(t testing.TB) *testkit.Sandbox {
 	s := testkit.NewSandbox(t)
-	s.Write("~/.failproofai/policies-config.json",
-		`{"enabledPolicies": ["save-before-delete"], "policyParams": {"save-before-delete": {`+params+`}}}`)
+	s.Write("~/.failproofai/policies-config.json", `{"enabledPolicies": ["save-before-delete"]}`)
 	s.Git("init", "-q", "-b", "work", "--template=")
 	return s
 }
@@ -78,7 +77,7 @@ func savedFiles(s *testkit.Sandbox) (names []string) {
 
 func TestSavesExactlyWhatIsAtRisk(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	s.Write(".gitignore", "*.log\nnode_modules\ndist\n")
 	for _, name := range []string{"src/clean.c", "src/dirty.c", "src/staged.c", "src/hidden.c", "lib/clean.c", "tools/build/release.sh", "tools/build/clean.sh"} {
 		s.Write(name, "committed\n")
@@ -119,6 +118,7 @@ func TestSavesExactlyWhatIsAtRisk(t *testing.T) {
 		"find . -name src -exec rm -r {} +":    src,
 		"ls > src/out-$(./name).c":             "",
 		"rm src/$(./name).log":                 "src/run.log",
+		"rsync -a --delete template/ src/":     src,
 		"git checkout -- src/dirty.c":          "src/dirty.c",
 		"git reset --hard":                     "src/dirty.c src/staged.c tools/build/release.sh",
 		"git clean -fdx src node_modules":      "src/new.c src/run.log",
@@ -133,7 +133,7 @@ func TestSavesExactlyWhatIsAtRisk(t *testing.T) {
 
 func TestUndoBringsBackADeletedRepository(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	s.Git("init", "-q", "-b", "build/one", "--template=", "inner")
 	s.Write("inner/big", noise(1, 200<<10))
 	s.Git("-C", "inner", "add", ".")
@@ -147,7 +147,7 @@ func TestUndoBringsBackADeletedRepository(t *testing.T) {
 
 func TestSaveOutlivesAWriteToTheOriginal(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	s.Write("data/big", noise(1, 200<<10))
 	before := s.Tree("data")
 	announce(s, "rm -rf data") // and the user refuses it
@@ -158,7 +158,7 @@ func TestSaveOutlivesAWriteToTheOriginal(t *testing.T) {
 
 func TestHungGitLeadsToSaving(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	commitFile(s, "build/a.txt", "committed")
 	s.Write("~/bin/git", "#!/bin/sh\nexec sleep 20\n")
 	s.Env = append(s.Env, "PATH="+s.Path("~/bin")+":/usr/bin:/bin")
@@ -173,7 +173,7 @@ func TestHungGitLeadsToSaving(t *testing.T) {
 
 func TestFullDiskAsksAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	for i := range 20 {
 		s.Write(fmt.Sprint("data/", i), noise(1, 50<<10))
 	}
@@ -191,7 +191,7 @@ func TestFullDiskAsksAndLeavesNothing(t *testing.T) {
 
 func TestKilledSaveIsWholeOrAbsent(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	for i := range 200 {
 		s.Write(fmt.Sprint("data/", i), noise(uint64(i), 20<<10))
 	}
@@ -222,7 +222,7 @@ func TestKilledSaveIsWholeOrAbsent(t *testing.T) {
 
 func TestConcurrentHooksSaveEachCallOnce(t *testing.T) {
 	t.Parallel()
-	s := undoSandbox(t, "")
+	s := undoSandbox(t)
 	var hooks sync.WaitGroup
 	for i := range 4 {
 		s.Write(fmt.Sprint("data/", i), noise(uint64(i), 100<<10))
@@ -262,7 +262,7 @@ func noise(seed uint64, n int) string {
 func BenchmarkSaveHook(b *testing.B) {
 	for _, command := range []string{"ls", "rm -rf node_modules", "rm notes/0/0", "rm -rf notes"} {
 		b.Run(strings.ReplaceAll(command, "/", "_"), func(b *testing.B) {
-			s := undoSandbox(b, "")
+			s := undoSandbox(b)
 			os.RemoveAll(s.Path("~/.failproofai"))
 			commitFile(s, ".gitignore", "node_modules\n")
 			for i := range 1000 {

@@ -21,6 +21,9 @@ const (
 	maxGuessSize    = 1 << 20
 )
 
+// maxNamed is more paths than text.List spells out.
+const maxNamed = 20
+
 var errLate = errors.New("too much to save in time")
 
 // Risk is what a call would destroy and git could not bring back.
@@ -158,7 +161,10 @@ func (r *Risk) miss(path string, err error) {
 	if i < 0 {
 		i, r.gaps = len(r.gaps), append(r.gaps, gap{cause: why})
 	}
-	r.gaps[i].paths = append(r.gaps[i].paths, r.place.Show(path))
+	if len(r.gaps[i].paths) < maxNamed { // the rest are only counted, and time may be up
+		path = r.place.Show(path)
+	}
+	r.gaps[i].paths = append(r.gaps[i].paths, path)
 }
 
 // Abandon turns all that is at risk into a gap, after Keep has failed.

@@ -16,7 +16,7 @@ func (r *Risk) skips(path string, isDir bool) bool {
 	return slices.ContainsFunc(r.skip, func(pattern string) bool {
 		matched, _ := filepath.Match(pattern, name)
 		return matched && (isDir || strings.ContainsAny(pattern, ".*"))
-	}) && !inHistory(path) && !(isDir && r.git.root(path) == path) && !store.Within(r.place.Project, path)
+	}) && !inHistory(path) && (!isDir || r.git.root(path) != path) && !store.Within(r.place.Project, path)
 }
 
 // skippedAbove is the outermost folder of build output that a path lies in, or "".

@@ -81,7 +81,7 @@ func targetAt(path string, f effect.File) target {
 		t.match = func(rel string, mode fs.FileMode) bool {
 			return f.Select.Match(rel, mode) && (rel != "." || path != f.Call.Dir) // rm refuses "."
 		}
-	case f.Source == "" || !isFolder(path):
+	case f.Op == effect.Delete || f.Source == "" || !isFolder(path):
 	case isFolder(f.Source):
 		t.source = f.Source
 	default: // what a folder that is yet to be made will hold is unknown

@@ -27,8 +27,9 @@ var saveBeforeDelete = &policy.Policy{
 }
 
 // The hook gives all built-in checks 5 s, of which earlier ones may have spent some waiting for git.
+// What is left over is for writing the list of a very large save.
 const (
-	saveWithin  = 4 * time.Second
+	saveWithin  = 3500 * time.Millisecond
 	minSaveTime = time.Second
 )
 
