@@ -32,7 +32,7 @@ type tab struct {
 // open fails the test at its end if a script threw or the content policy refused anything.
 func open(s *testkit.Sandbox) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true))
+		chromedp.Flag("force-prefers-reduced-motion", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -101,7 +101,9 @@ func (b *tab) until(format string, args ...any) {
 	b.Fatalf("never true: %s\n%s", condition, evaluate[string](b, "location.href + '\\n' + document.body.innerText.slice(0, 3000)"))
 }
 
-func element(selector string) string { return "document.querySelector(" + strconv.Quote(selector) + ")" }
+func element(selector string) string {
+	return "document.querySelector(" + strconv.Quote(selector) + ")"
+}
 
 func (b *tab) sees(selector, text string) {
 	b.Helper()

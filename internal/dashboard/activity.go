@@ -40,7 +40,7 @@ func (s *Server) activityPage(r *http.Request) page {
 		list = nothingMatches()
 	}
 	return page{title: "Activity", tab: "/activity", content: g.Group{
-		heading("Activity", g.Text(count(total, "decision")+", newest first"),
+		heading("Activity", g.If(total > 0, g.Text(count(total, "decision")+", newest first")),
 			g.If(r.URL.RawQuery != "", link("button", "/activity", g.Text("Clear filters")))),
 		unreadableLines(unreadable),
 		g.If(total > 0, s.activityFilters(r.URL)),

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -9,9 +10,26 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"failproofai/internal/config"
+	"failproofai/internal/effect"
+	"failproofai/internal/policy"
+	"failproofai/internal/policy/builtin"
 	"failproofai/internal/secret"
 	"failproofai/internal/text"
 )
+
+// learnSecrets has clean hide what the config's own patterns find, too.
+func learnSecrets(cfg *config.Config) {
+	var scanner secret.Scanner
+	scanner.AddVariables(os.Environ())
+	for _, p := range builtin.Catalogue {
+		if kind := builtin.Sanitizes(p); kind != 0 {
+			rule, _ := cfg.Rule(p)
+			builtin.Equip(&scanner, kind, &policy.Event{Place: effect.Place{Past: true}}, rule.Params)
+		}
+	}
+	secret.Adopt(scanner)
+}
 
 // clean prepares others' text for the screen: no terminal colour codes, and no secrets.
 func clean(s string) string {

@@ -55,6 +55,8 @@ func (s *Server) healthCard(health *setup.Health) g.Node {
 	case len(unguarded) > 0 && len(unguarded) < len(health.Agents):
 		level, symbol, title = "warning", "shield-alert", "Some agents are not guarded"
 		detail = "Calls go unchecked in " + strings.Join(unguarded, ", ") + "."
+	case !slices.ContainsFunc(health.Agents, func(a setup.AgentHealth) bool { return len(a.Scopes) > 0 }):
+		level, symbol, title, detail = "warning", "shield-alert", "The guard is not installed", "No agent asks it yet, so all calls go unchecked."
 	default:
 		level, symbol, title, detail = "error", "shield-x", "The guard is not working", "Your agents' calls go unchecked until this is mended."
 	}

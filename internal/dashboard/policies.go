@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -49,7 +50,7 @@ func (s *Server) policiesPage(r *http.Request) page {
 		if list.on(p) {
 			on++
 		}
-		if match(p.Name, p.Description, p.Category) && state != map[bool]string{true: "off", false: "on"}[list.on(p)] {
+		if match(p.Name, p.Description, p.Category) && (state == "" || list.on(p) == (state == "on")) {
 			if byCategory[p.Category] == nil {
 				categories = append(categories, p.Category)
 			}
@@ -77,17 +78,10 @@ func (l policyList) row(p *policy.Policy) g.Node {
 	scope := l.config.EnabledBy(p)
 	fixed := p.Custom || !slices.Contains([]config.Scope{"", config.User, config.Default}, scope)
 	rule, _ := l.config.Rule(p)
-	var result *audit.Result
-	hits := span("hits faint", h.Title("Past sessions are being replayed"), g.Text("…"))
-	if l.history != nil {
-		if hits = span("hits faint", g.Text("0")); (*l.history)[p.Name] != nil {
-			result = (*l.history)[p.Name]
-			hits = span("hits", g.Text(number(result.Count)))
-		}
-	}
+	result, hits := l.hits(p)
 	return h.Div(h.ID("policy-"+p.Name), h.Class("policy"),
 		post("/policies/switch", "inline", hidden("name", p.Name), h.Button(h.ID("switch-"+p.Name), h.Class("switch"), h.Role("switch"), h.Aria("label", p.Name),
-			h.Aria("checked", map[bool]string{true: "true", false: "false"}[l.on(p)]), h.Name("on"), g.If(!l.on(p), h.Value("yes")), g.If(fixed, h.Disabled()))),
+			h.Aria("checked", strconv.FormatBool(l.on(p))), h.Name("on"), g.If(!l.on(p), h.Value("yes")), g.If(fixed, h.Disabled()))),
 		h.Details(h.ID("fold-"+p.Name),
 			h.Summary(
 				h.Div(
@@ -100,6 +94,22 @@ func (l policyList) row(p *policy.Policy) g.Node {
 			g.Iff(result != nil, func() g.Node { return l.examples(result) }),
 			settingsForm(l.config, p),
 		))
+}
+
+func (l policyList) hits(p *policy.Policy) (*audit.Result, g.Node) {
+	replayed := func(event string) bool {
+		return event == "*" || event == policy.PreToolUse || event == policy.PostToolUse
+	}
+	switch {
+	case p.Last || p.Events != nil && !slices.ContainsFunc(p.Events, replayed):
+		return nil, span("hits faint", h.Title("This policy cannot be tried on past sessions"), g.Text("–"))
+	case l.history == nil:
+		return nil, span("hits faint", h.Title("Past sessions are being replayed"), g.Text("…"))
+	case (*l.history)[p.Name] == nil:
+		return nil, span("hits faint", g.Text("0"))
+	}
+	result := (*l.history)[p.Name]
+	return result, span("hits", g.Text(number(result.Count)))
 }
 
 func (l policyList) examples(result *audit.Result) g.Node {

@@ -62,7 +62,7 @@ func (s *Server) projectsPage(r *http.Request) page {
 		list = nothingMatches()
 	}
 	return page{title: "Projects", tab: "/projects", content: g.Group{
-		heading("Projects", g.Text(count(len(catalog.Sessions), "session")+" in "+count(len(catalog.Projects), "folder"))),
+		heading("Projects", g.If(len(catalog.Sessions) > 0, g.Text(count(len(catalog.Sessions), "session")+" in "+count(len(catalog.Projects), "folder")))),
 		g.Map(catalog.Problems, problem),
 		g.If(len(catalog.Projects) > 0, filterBar(r.URL, "Search folders", dateFields(r.URL))),
 		div("card", list), pages,

@@ -16,6 +16,7 @@ import (
 
 	"failproofai/internal/agent/all"
 	"failproofai/internal/audit"
+	"failproofai/internal/config"
 	"failproofai/internal/dashboard/ledger"
 	"failproofai/internal/dashboard/library"
 	"failproofai/internal/setup"
@@ -101,6 +102,7 @@ func assetServer() http.HandlerFunc {
 // show serves a page. An open page asks for itself again every few seconds, and gets 304 until it changes.
 func (s *Server) show(build func(*http.Request) page) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		learnSecrets(config.Load(s.setup.Dir))
 		logErr := s.ledger.Update()
 		p := build(r)
 		if logErr != nil {

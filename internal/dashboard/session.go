@@ -49,7 +49,7 @@ func (s *Server) sessionPage(r *http.Request) page {
 				link("button", download+"?format=json", h.Title("In the form common to all agents, secrets included"), icon("download"), g.Text("JSON"))),
 			g.Map(t.Problems, problem), unreadableLines(t.Unreadable),
 			sessionTotals(t),
-			s.timeline(r.URL, found, t),
+			timeline(r.URL, t),
 		}
 	})
 	return p
@@ -176,7 +176,7 @@ func (st stretch) toolbar() g.Node {
 	)
 }
 
-func (s *Server) timeline(u *url.URL, of *library.Session, t *library.Timeline) g.Node {
+func timeline(u *url.URL, t *library.Timeline) g.Node {
 	filters := rowFilters()
 	filter := filters[max(0, slices.IndexFunc(filters, func(f rowFilter) bool { return f.name == u.Query().Get("show") }))]
 	mentions := t.Search(searched(u))

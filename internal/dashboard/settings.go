@@ -46,24 +46,24 @@ func settingsForm(cfg *config.Config, p *policy.Policy) g.Node {
 }
 
 func paramField(param policy.Param, value any) g.Node {
-	name := "param." + param.Name
+	name, help := "param."+param.Name, sentence(param.Description)
 	switch param.Default.(type) {
 	case []string:
 		items, _ := value.([]string)
-		return field(param.Name, param.Description+" One a line.", h.Textarea(h.Class("mono"), h.Name(name), g.Attr("spellcheck", "false"),
+		return field(param.Name, help+" One a line.", h.Textarea(h.Class("mono"), h.Name(name), g.Attr("spellcheck", "false"),
 			h.Rows(strconv.Itoa(min(max(2, len(items)+1), 8))), g.Text(strings.Join(items, "\n"))))
 	case float64:
 		n, _ := value.(float64)
-		return field(param.Name, param.Description, h.Input(h.Type("number"), h.Name(name), h.Min("0"), h.Step("any"), h.Value(strconv.FormatFloat(n, 'f', -1, 64))))
+		return field(param.Name, help, h.Input(h.Type("number"), h.Name(name), h.Min("0"), h.Step("any"), h.Value(strconv.FormatFloat(n, 'f', -1, 64))))
 	case []policy.Pattern:
 		patterns, _ := value.([]policy.Pattern)
 		return div("field", h.Strong(g.Text(param.Name)), g.Map(append(slices.Clone(patterns), policy.Pattern{}), func(p policy.Pattern) g.Node {
 			return div("pair",
 				h.Input(h.Name(name+".label"), h.Value(p.Label), h.Placeholder("Label"), h.Aria("label", "Label")),
 				h.Input(h.Class("mono"), h.Name(name), h.Value(p.Regex), h.Placeholder("Regular expression"), h.Aria("label", "Regular expression")))
-		}), span("sub", prose(param.Description+" Save to get another row.")))
+		}), span("sub", prose(help+" Save to get another row.")))
 	}
-	return field(param.Name, param.Description, h.Input(h.Name(name), h.Value(fmt.Sprint(value))))
+	return field(param.Name, help, h.Input(h.Name(name), h.Value(fmt.Sprint(value))))
 }
 
 // paramValue reads a field of the form. It is nil if the default will do.

@@ -179,7 +179,7 @@ func (s *Session) Tokens() (sum Tokens) {
 	return sum
 }
 
-// Stop, called from Watch, says that nothing more is needed.
+// Stop says, from within Watch, that nothing more is needed.
 func (s *Session) Stop() { s.stopped = true }
 
 // Stopped tells a Reader that it may return early.

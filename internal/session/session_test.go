@@ -104,11 +104,11 @@ func TestCallsVisitsEachCallOnce(t *testing.T) {
 func TestMatch(t *testing.T) {
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	long := strings.Repeat("é", 600)
-	call := func(id, command string, second time.Duration) *Entry {
-		return &Entry{ID: id, Kind: Call, Tool: "Bash", Input: map[string]any{"command": command}, Time: start.Add(second * time.Second)}
+	call := func(id, command string, second int) *Entry {
+		return &Entry{ID: id, Kind: Call, Tool: "Bash", Input: map[string]any{"command": command}, Time: start.Add(time.Duration(second) * time.Second)}
 	}
-	decision := func(id, subject string, second time.Duration) activity.Record {
-		return activity.Record{ToolUseID: id, ToolName: "Bash", Subject: subject, Timestamp: start.Add(second * time.Second).Format(activity.TimeLayout)}
+	decision := func(id, subject string, second int) activity.Record {
+		return activity.Record{ToolUseID: id, ToolName: "Bash", Subject: subject, Timestamp: start.Add(time.Duration(second) * time.Second).Format(activity.TimeLayout)}
 	}
 	entries := []*Entry{call("a", "ls", 0), call("b", "ls", 60), call("c", "ls", 60), call("d", long, 70)}
 	got := Match(entries, []activity.Record{

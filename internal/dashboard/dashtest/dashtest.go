@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -31,7 +32,7 @@ type Dashboard struct {
 func Start(s *testkit.Sandbox, env ...string) *Dashboard {
 	s.Helper()
 	cmd := s.Command(testkit.Binary, "--no-open", "--port", "0")
-	cmd.Env = append(env, s.Env...)
+	cmd.Env = slices.Concat(s.Env, env)
 	stdout, err := cmd.StdoutPipe()
 	must(s, err)
 	must(s, cmd.Start())

@@ -2,6 +2,7 @@ package dashtest
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -46,9 +47,7 @@ func (t *Transcript) add(kind string, message, more Object) {
 		"type": kind, "uuid": fmt.Sprint(t.prefix, "record-", t.records), "timestamp": t.Clock.UTC(), "message": message,
 		"sessionId": t.ID, "cwd": t.Cwd, "gitBranch": t.Branch, "version": "2.1.358", "isSidechain": t.prefix != "",
 	}
-	for key, value := range more {
-		record[key] = value
-	}
+	maps.Copy(record, more)
 	t.unsaved.WriteString(jsonLine(record))
 }
 

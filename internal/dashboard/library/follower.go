@@ -87,19 +87,21 @@ func clip(value any, limit int, cut *bool) any {
 		*cut = *cut || len(v) > items
 		kept := slices.Clone(v[:min(len(v), items)])
 		for i := range kept {
-			kept[i] = clip(kept[i], max(limit/len(kept), 4*itemSize), cut)
+			kept[i] = clip(kept[i], share(limit, len(kept)), cut)
 		}
 		return kept
 	case map[string]any:
 		*cut = *cut || len(v) > items
 		kept := make(map[string]any, min(len(v), items))
 		for _, name := range slices.Sorted(maps.Keys(v))[:min(len(v), items)] {
-			kept[name] = clip(v[name], limit, cut)
+			kept[name] = clip(v[name], share(limit, len(v)/4), cut)
 		}
 		return kept
 	}
 	return value
 }
+
+func share(limit, among int) int { return max(limit/max(among, 1), 4*itemSize) }
 
 // mentions reports whether any text in a decoded JSON value contains a lower-case query.
 func mentions(value any, query string) bool {
