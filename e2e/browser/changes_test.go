@@ -55,6 +55,8 @@ func TestHooksAreInstalledAndRemoved(t *testing.T) {
 	if settings := b.Read("~/.claude/settings.json"); settings != "" {
 		t.Errorf("left behind: %s", settings)
 	}
+	b.Run("", "policies", "--install")
+	b.sees("#hooks", "Guarded")
 }
 
 func TestAPolicyIsTriedOnHistoryThenSwitchedAndConfigured(t *testing.T) {

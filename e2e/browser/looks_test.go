@@ -26,6 +26,9 @@ func TestEveryPageFits(t *testing.T) {
 	s = testkit.NewSandbox(t)
 	latest := scene(s)
 	b = open(s)
+	b.visit(latest.Page())
+	b.do(chromedp.EmulateViewport(1200, 1152))
+	b.keepPicture("dashboard.png", chromedp.CaptureScreenshot())
 	b.visit("/saves")
 	b.look("full", map[string]string{
 		"overview": "/", "projects": "/projects", "project": "/project/" + dashtest.Folder(latest.Cwd), "session": latest.Page(),
@@ -46,17 +49,17 @@ func (b *tab) look(state string, pages map[string]string) {
 			}
 			for _, theme := range []string{"light", "dark"} {
 				evaluate[string](b, fmt.Sprintf("document.documentElement.dataset.theme = %q", theme))
-				b.keepPicture(fmt.Sprintf("%s-%s-%d-%s.png", name, state, width, theme))
+				b.keepPicture(fmt.Sprintf("%s-%s-%d-%s.png", name, state, width, theme), chromedp.FullScreenshot(100))
 			}
 		}
 	}
 }
 
-func (b *tab) keepPicture(name string) {
+func (b *tab) keepPicture(name string, shot chromedp.Action[[]byte]) {
 	if *screenshots == "" {
 		return
 	}
-	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	picture, err := chromedp.Run(b.ctx, shot)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(*screenshots, name), picture, 0o644)
 	}

@@ -22,13 +22,13 @@ func scene(s *testkit.Sandbox) *dashtest.Transcript {
 	for _, name := range []string{"storefront", "billing-api", "infra", "docs-site"} {
 		s.Git("init", "-q", "-b", "work", "../code/"+name)
 	}
-	s.Run("", "policies", "--install", "--cli", "claude", "codex", "gemini")
+	s.Run("", "policies", "--install", "--cli", "claude", "opencode", "pi")
 	s.Run("", "policies", "--install", "warn-git-amend", "warn-package-publish")
 	history(s)
 	t := dashtest.NewTranscript(s, s.Path("~/code/storefront"), "7f3c9a52-1b8e-4d07-9c44-e2a61d05b7f8", 75*time.Second)
 	t.Branch = "fix/cart-rounding"
 	cart := t.Cwd + "/src/cart/total.ts"
-	t.Prompt("Cart totals are a cent off for some discounts. Find out why, fix it and clean up the old exports.")
+	t.Prompt("Cart totals are a cent off. Fix that, and clean up the old exports.")
 	t.Reply("I'll start with the failing test, then follow the total back to where it is rounded.")
 	t.End(t.Begin("Bash", object{"command": "npm test -- cart", "description": "Run the cart's tests"}),
 		"\x1b[31mFAIL\x1b[0m src/cart/total.test.ts\n  ✕ applies 15% to three items\n    expected 5097, received 5098\n\nTests: 1 failed, 23 passed", true)

@@ -56,7 +56,7 @@ func TestMovingAboutALongSession(t *testing.T) {
 
 	b.click("#first")
 	b.sees(".target", "Work for a long time")
-	b.until("scrollTo(0, 1e6) || document.body.innerText.includes('make step-499')")
+	b.until("(scrollTo(0, 1e6), document.body.innerText.includes('make step-499'))")
 	b.until("document.querySelectorAll('.entry').length <= 320")
 	b.click("#earlier")
 	b.sees(".entry", "make step-170")
@@ -135,9 +135,11 @@ func TestFromTheOverviewToTheCall(t *testing.T) {
 	b.click("#blocks .item")
 	b.sees(".target:focus", "block-force-push")
 	b.click(".crumbs a")
+	b.counts(".projects tbody tr", 4)
 	b.press("/billing")
 	b.counts("tbody tr", 1)
 	b.click("tbody a")
+	b.sees("h1", "billing-api")
 	b.fill("#search", "invoice-pdf")
 	b.counts("tbody tr", 13)
 	b.choose("#date-to", "2001-01-01")
@@ -174,5 +176,5 @@ func TestALinkOnAnotherSiteNeedsTheToken(t *testing.T) {
 	b.decides("sudo ls", "deny")
 	b.do(chromedp.Navigate(other.URL))
 	b.click("#printed")
-	b.sees("#start", "Start here")
+	b.sees("#blocks", "sudo ls")
 }

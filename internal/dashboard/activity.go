@@ -86,11 +86,19 @@ func subjectOf(r activity.Record) g.Node {
 	return span("clip mono", g.Text(oneLine(r.Subject, 300)))
 }
 
+// reasonOf is for showing below the subject, which it does not repeat.
+func reasonOf(r activity.Record) g.Node {
+	if rest, repeats := strings.CutPrefix(r.Reason, "`"+r.Subject+"` "); repeats {
+		r.Reason = "It " + rest
+	}
+	return prose(text.Shorten(clean(r.Reason), 2000))
+}
+
 func activityRow(u *url.URL, catalog *library.Catalog, r activity.Record) g.Node {
 	narrow := func(name, value string) string { return with(u, name, value, "page", "") }
 	return h.Tr(h.ID("record-"+r.ID),
 		cell("decision", badge(r.Decision)),
-		cell("main", link("title", placeInTimeline(catalog, r.SessionID, r.ID), subjectOf(r)), h.P(h.Class("sub"), prose(text.Shorten(clean(r.Reason), 2000)))),
+		cell("main", link("title", placeInTimeline(catalog, r.SessionID, r.ID), subjectOf(r)), h.P(h.Class("sub"), reasonOf(r))),
 		cell("policy", link("plain", narrow("policy", r.PolicyName), safe(r.PolicyName)),
 			span("sub", safe(strings.TrimSuffix(r.EventType+" · "+r.ToolName, " · ")))),
 		cell("where", link("plain clip", narrow("session", r.SessionID), h.Title("Only session "+r.SessionID), safe(filepath.Base(cmp.Or(r.Cwd, r.SessionID)))),

@@ -61,7 +61,7 @@ func percent(part, whole int) string { return fmt.Sprintf("%.2f%%", 100*float64(
 // ceiling is a round, even number at or above n.
 func ceiling(n int) int {
 	for scale := 1; ; scale *= 10 {
-		for _, step := range []int{2, 4, 6, 8, 10, 12, 16} {
+		for _, step := range []int{2, 4, 6, 8, 10, 12, 16, 20, 24, 30} {
 			if step*scale >= n {
 				return step * scale
 			}

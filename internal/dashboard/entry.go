@@ -104,7 +104,7 @@ func (v entryView) decision(d activity.Record) g.Node {
 	return h.Div(h.Class("ruling"), h.Data("decision", d.Decision),
 		div("facts", badge(d.Decision), link("plain", activityAddress("policy", d.PolicyName), safe(d.PolicyName)),
 			g.If(v.Entry == nil, span("faint", safe(d.EventType))), g.If(v.Entry == nil && d.Subject != "", subjectOf(d))),
-		h.P(prose(d.Reason)))
+		h.P(reasonOf(d)))
 }
 
 func edits(tool string) bool {

@@ -2,8 +2,10 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +14,8 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"failproofai/internal/activity"
+	"failproofai/internal/agent"
+	"failproofai/internal/agent/all"
 	"failproofai/internal/config"
 	"failproofai/internal/dashboard/ledger"
 	"failproofai/internal/dashboard/library"
@@ -22,7 +26,7 @@ import (
 const overviewRows = 6
 
 func (s *Server) overviewPage(r *http.Request) page {
-	health, fresh := s.health.get(patience)
+	health, fresh := s.examine()
 	catalog := s.catalog()
 	content := g.Group{s.healthCard(health)}
 	if total, _ := s.ledger.Size(); total == 0 {
@@ -36,6 +40,25 @@ func (s *Server) overviewPage(r *http.Request) page {
 		))
 	}
 	return page{title: "Overview", tab: "/", content: div("stack", content), pending: !fresh}
+}
+
+// examine runs doctor, which starts programs, only now and then or when a settings file has changed.
+func (s *Server) examine() (health *setup.Health, fresh bool) {
+	var files []string
+	project := s.setup.Project()
+	for _, scope := range setup.Scopes {
+		files = append(files, s.setup.ConfigPath(scope))
+		for _, a := range all.Agents {
+			files = append(files, a.File(agent.Target{Scope: scope, Project: project}))
+		}
+	}
+	var basis []byte
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			basis = fmt.Append(basis, file, info.Size(), info.ModTime())
+		}
+	}
+	return s.health.get(string(basis), patience)
 }
 
 func (s *Server) healthCard(health *setup.Health) g.Node {

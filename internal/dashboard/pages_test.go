@@ -79,7 +79,7 @@ func TestDecisionsSitOnTheCallsThatTheyJudged(t *testing.T) {
 	has(t, page, "4 blocked", "4 Bash · 1 Agent")
 	has(t, d.Page("/activity?q=SUBJECT"), `href="`+tr.Page()+`?at=by-subject"`)
 	has(t, entry(d.Page(tr.Page()+"?at=by-subject"), bySubject), "blocked target")
-	has(t, d.Page("/project/"+dashtest.Folder(s.Project)), "4 blocked", `"tool calls">5<`)
+	has(t, d.Page("/project/"+dashtest.Folder(s.Project)), "4 blocked", `"Tool calls">5<`)
 }
 
 func TestTranscriptsAsTheyReallyAre(t *testing.T) {

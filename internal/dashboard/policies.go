@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -39,9 +40,11 @@ type policyList struct {
 func (l policyList) on(p *policy.Policy) bool { return p.Custom || l.config.EnabledBy(p) != "" }
 
 func (s *Server) policiesPage(r *http.Request) page {
-	history, replayed := s.history.get(0)
-	health, examined := s.health.get(patience)
 	inForce := s.setup.Guard()
+	// A switch changes no count, so it costs no replay.
+	own := ownFile(inForce.Config)
+	history, replayed := s.history.get(fmt.Sprint(own.PolicyParams, own.CustomPoliciesPath, len(inForce.Custom)), 0)
+	health, examined := s.examine()
 	list := policyList{inForce.Config, history, s.catalog()}
 	match, state, on := matches(r.URL), r.URL.Query().Get("state"), 0
 	var categories []string

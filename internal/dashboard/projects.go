@@ -74,7 +74,7 @@ func projectRow(p *library.Project, counts map[string]int) g.Node {
 	return h.Tr(h.ID("project-"+p.Name),
 		cell("main", link("title cover", projectAddress(p), safe(projectTitle(p)), runningMark(latest)), span("sub mono", safe(p.Path))),
 		cell("agents", span("badges", g.Map(p.Agents, agentTag))),
-		cell("number", h.Data("unit", "sessions"), g.Text(number(len(p.Sessions)))),
+		cell("number", h.Data("unit", "Sessions"), g.Text(number(len(p.Sessions)))),
 		cell("decisions", decisionCounts(counts)),
 		cell("when", ago(latest.Active)),
 	)
@@ -125,7 +125,7 @@ func sessionRow(s *library.Session, calls g.Node, counts map[string]int) g.Node 
 		cell("main", link("title cover", sessionAddress(s), span("clip", g.Text(sessionTitle(info.Title))), runningMark(s)),
 			div("sub facts", h.Span(safe(agentTitle(s.Agent))), branch(info.Branch),
 				g.If(info.Ended.After(info.Started), h.Span(g.Text(duration(info.Ended.Sub(info.Started))))))),
-		cell("number", h.Data("unit", "tool calls"), calls),
+		cell("number", h.Data("unit", "Tool calls"), calls),
 		cell("decisions", decisionCounts(counts)),
 		cell("when", ago(s.Active)),
 	)

@@ -53,7 +53,7 @@ func (s *Server) savesPage(r *http.Request) page {
 			cell("main", link("title cover", "/saves/"+save.ID, span("clip mono", g.Text(oneLine(save.Command, 300))),
 				g.If(save.Lacks != "", span("badge warning", g.Text("Partial")))),
 				div("sub facts", h.Span(safe(store.Abbreviate(save.Cwd))), g.If(save.Agent != "", h.Span(safe(agentTitle(save.Agent)))))),
-			cell("number", h.Data("unit", "files"), g.Text(number(save.Files))),
+			cell("number", h.Data("unit", "Files"), g.Text(number(save.Files))),
 			cell("number", g.Text(undo.Size(save.Bytes))), cell("when", ago(save.Time)))
 	}))
 	if len(saves) == 0 {

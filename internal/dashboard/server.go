@@ -53,7 +53,7 @@ type Server struct {
 func New(s setup.Setup, disabled []string) *Server {
 	return &Server{
 		setup: s, disabled: disabled, gate: newGate(), library: library.New(all.Agents),
-		health:  slow[setup.Health]{compute: s.Doctor, lifetime: 30 * time.Second},
+		health:  slow[setup.Health]{compute: s.Doctor, lifetime: 2 * time.Minute},
 		history: slow[map[string]*audit.Result]{compute: replayHistory, lifetime: 10 * time.Minute},
 	}
 }
@@ -75,10 +75,10 @@ func (s *Server) routes() http.Handler {
 	route(projectsArea, "GET /project/{project}/session/{session}", s.show(s.sessionPage))
 	route(projectsArea, "GET /api/download/{project}/{session}", s.download)
 	route(policiesArea, "GET /policies", s.show(s.policiesPage))
-	route(policiesArea, "POST /policies/switch", s.change(s.switchPolicy))
-	route(policiesArea, "POST /policies/configure", s.change(s.configurePolicy))
-	route(policiesArea, "POST /policies/custom", s.change(s.setCustom))
-	route(policiesArea, "POST /policies/hooks", s.change(s.setHooks))
+	route(policiesArea, "POST /policies/switch", change(s.switchPolicy))
+	route(policiesArea, "POST /policies/configure", change(s.configurePolicy))
+	route(policiesArea, "POST /policies/custom", change(s.setCustom))
+	route(policiesArea, "POST /policies/hooks", change(s.setHooks))
 	route(policiesArea, "POST /policies/check", answer(s.check))
 	route(savesArea, "GET /saves", s.show(s.savesPage))
 	route(savesArea, "GET /saves/{id}", s.show(s.savePage))
@@ -146,11 +146,9 @@ func answer(act func(*http.Request) (g.Node, error)) http.HandlerFunc {
 }
 
 // change serves a form that changes something and says what.
-func (s *Server) change(act func(*http.Request) (string, error)) http.HandlerFunc {
+func change(act func(*http.Request) (string, error)) http.HandlerFunc {
 	return answer(func(r *http.Request) (g.Node, error) {
 		message, err := act(r)
-		s.health.expire()
-		s.history.expire()
 		return safe(message), err
 	})
 }

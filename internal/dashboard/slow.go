@@ -12,15 +12,17 @@ type slow[T any] struct {
 
 	lock    sync.Mutex
 	value   *T
+	basis   string
 	expires time.Time
 	running chan struct{} // closed when the latest computation has ended
 }
 
-// get gives the latest value, or nil before the first. fresh is false while a newer one is on its way.
-func (s *slow[T]) get(wait time.Duration) (value *T, fresh bool) {
+// get gives the latest value, or nil before the first. It is computed again when it is old, or when basis,
+// which describes what it depends on, has changed. fresh is false while a newer one is on its way.
+func (s *slow[T]) get(basis string, wait time.Duration) (value *T, fresh bool) {
 	s.lock.Lock()
-	if s.running == nil && time.Now().After(s.expires) {
-		s.running = make(chan struct{})
+	if basis != s.basis || s.running == nil && time.Now().After(s.expires) {
+		s.basis, s.running = basis, make(chan struct{})
 		go s.renew(s.running)
 	}
 	running := s.running
@@ -33,7 +35,7 @@ func (s *slow[T]) get(wait time.Duration) (value *T, fresh bool) {
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	return s.value, s.running == nil && !s.expires.IsZero()
+	return s.value, s.running == nil
 }
 
 func (s *slow[T]) renew(done chan struct{}) {
@@ -44,11 +46,4 @@ func (s *slow[T]) renew(done chan struct{}) {
 	if s.running == done {
 		s.value, s.expires, s.running = &value, time.Now().Add(s.lifetime), nil
 	}
-}
-
-// expire discards a computation under way, which began before a change, and has the next get start another.
-func (s *slow[T]) expire() {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	s.expires, s.running = time.Time{}, nil
 }

@@ -44,7 +44,7 @@ on("keydown", ".entry", (entry, event) => {
 });
 
 const end = new IntersectionObserver(
-  ([{ isIntersecting, target }]) => isIntersecting && target instanceof HTMLElement && target.click(),
+  (changes) => changes.at(-1)?.isIntersecting && document.getElementById("later")?.click(),
   { rootMargin: "600px" },
 );
 
