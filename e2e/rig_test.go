@@ -99,6 +99,13 @@ func (r *rig) install(args ...string) string {
 	return r.failproofai(slices.Concat([]string{"policies", "--install"}, args, []string{"--cli", r.cli})...)
 }
 
+// approve does what the installer tells the user to.
+func (r *rig) approve() {
+	if r.trust != nil {
+		r.trust(r)
+	}
+}
+
 func (r *rig) exists(name string) bool {
 	_, err := os.Lstat(r.Path(name))
 	return err == nil
