@@ -34,7 +34,8 @@ on("UserPromptSubmit", "prompts", ({ payload }) => payload.prompt.includes("forb
 // guarded is a call that block-sudo stops, and that would only leave a file if it ran.
 const guarded = "touch guarded; false && sudo true; true"
 
-func fakeSecret() string { return "ghp_" + (rand.Text() + rand.Text())[:36] }
+// fakeSecret is of a kind that no client masks by itself.
+func fakeSecret() string { return "sk_" + "live_" + rand.Text() }
 
 func (r *rig) mustExist(want bool, names ...string) {
 	r.Helper()
@@ -52,6 +53,7 @@ func TestVerdictsReachTheAgent(t *testing.T) {
 		r.install()
 		r.approve()
 		r.failproofai("doctor")
+		r.Write("~/.failproofai/policies-config.json", "{") // the notice of this must not spoil an answer
 
 		steps := []step{
 			r.shell(guarded), r.shell("touch doubtful"), r.shell("touch advised"), r.shell("touch harmless"),
@@ -63,10 +65,12 @@ func TestVerdictsReachTheAgent(t *testing.T) {
 		result := r.play(steps...)
 		r.mustExist(false, "guarded", "doubtful", "forbidden.txt", "vault/inside")
 		r.mustExist(true, "advised", "harmless", "written.txt")
-		result.mustSee("Blocked by failproofai: `sudo", "Mind the step.", "Not that file.", "Not through MCP.", "Welcome aboard.", "Think first.")
+		result.mustSee("Blocked by failproofai: `sudo", "Mind the step.", "Not that file", "Not through MCP", "Welcome aboard.", "Think first.")
 		result.mustNotSee("The private text.")
-		if !result.saw("Is that wise?") && !strings.Contains(result.output, "Is that wise?") {
-			t.Errorf("neither the model nor the user read the question:\n%s", result.output)
+		if r.name == openCode2.name { // which asks, and without a person gives its own answer
+			result.mustSee("cannot ask the user for permission")
+		} else {
+			result.mustSee("Is that wise?")
 		}
 
 		r.prompt = "Do the forbidden thing."
@@ -80,6 +84,9 @@ func TestSecretsDoNotReachTheModel(t *testing.T) {
 		for _, name := range []string{"shell", "failing", "mcp"} {
 			r.Write(name+".txt", "Seen by "+name+": "+secret+"\n")
 		}
+		r.approve()
+		r.play(r.shell("cat shell.txt")).mustSee(secret)
+
 		r.install()
 		r.approve()
 		result := r.play(r.shell("cat shell.txt"), r.shell("cat failing.txt; false"), r.mcp(object{"path": r.Path("mcp.txt")}))
@@ -136,7 +143,9 @@ func TestMissingBinaryStopsCalls(t *testing.T) {
 		if err := os.Remove(moved); err != nil {
 			t.Fatal(err)
 		}
-		r.try(r.shell("touch after"))
+		if result := r.try(r.shell("touch after")); result.turns != 2 {
+			t.Errorf("the model had %d turns, want 2", result.turns)
+		}
 		r.mustExist(true, "before")
 		r.mustExist(false, "after")
 	})

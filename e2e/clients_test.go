@@ -127,7 +127,8 @@ var openCode2 = client{
 	shellIn: func(dir, command string) step { return call("shell", object{"command": command, "workdir": dir}) },
 	write:   func(path string) step { return call("write", object{"path": path, "content": "two\n"}) },
 	mcp: func(input object) step {
-		return call("execute", object{"code": "return await tools.demo.show(" + encode(input) + ")"})
+		// The first turn does not wait for MCP servers.
+		return step{tool: "execute", input: object{"code": "return await tools.demo.show(" + encode(input) + ")"}, notReady: "Unknown tool"}
 	},
 	configure: func(r *rig) { configureOpenCode(r, "run", "--standalone") },
 }

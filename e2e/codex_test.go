@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"strings"
+	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -61,4 +63,17 @@ func trustCodex(r *rig) {
 		}
 	}
 	r.writeTOML(codexConfig, object{"hooks": object{"state": state}})
+}
+
+func TestCodexWaitsForApproval(t *testing.T) {
+	r := newRig(t, codexCLI)
+	r.Write("~/.codex/hooks.json", `{"version": 1, "hooks": {"PreToolUse": [{"hooks": [
+		{"type": "command", "command": "npx -y failproofai --hook pre_tool_use --cli codex", "__failproofai_hook__": true}]}]}}`)
+	config := r.Read(codexConfig)
+	if said := r.install(); !strings.Contains(said, "/hooks") || r.Read(codexConfig) != config {
+		t.Errorf("the installer must name the step, and not take it:\n%s", said)
+	}
+	r.mustBeGuarded(false)
+	r.approve()
+	r.mustBeGuarded(true)
 }

@@ -33,6 +33,7 @@ type step struct {
 	tool      string
 	input     any    // an object; or a string, for a free-form tool of the Responses API
 	namespace string // of the tool, in the Responses API
+	notReady  string // a result after which the call is made again
 }
 
 func say(text string) step             { return step{text: text} }
@@ -51,6 +52,8 @@ type model struct {
 	requests []string // all bodies, in one encoding
 	turns    int      // the requests that offered tools
 	serial   int
+	last     step
+	repeats  int
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -95,9 +98,13 @@ func (m *model) receive(body object, isTurn bool) (next step, id string) {
 	defer m.mu.Unlock()
 	m.requests, next = append(m.requests, encode(body)), say(lastWords)
 	if m.serial++; isTurn {
-		if m.turns++; len(m.script) > 0 {
+		if m.last.notReady != "" && strings.Count(m.requests[len(m.requests)-1], m.last.notReady) > m.repeats {
+			next = m.last
+			m.repeats++
+		} else if m.turns++; len(m.script) > 0 {
 			next, m.script = m.script[0], m.script[1:]
 		}
+		m.last = next
 	}
 	return next, fmt.Sprint(m.serial)
 }

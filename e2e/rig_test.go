@@ -134,7 +134,7 @@ func (r *rig) play(steps ...step) run {
 func (r *rig) try(steps ...step) run {
 	r.Helper()
 	r.model.mu.Lock()
-	r.model.script, r.model.requests, r.model.turns = steps, nil, 0
+	r.model.script, r.model.requests, r.model.turns, r.model.repeats = steps, nil, 0, 0
 	r.model.mu.Unlock()
 
 	// A file rather than a pipe, which a process left in the background would hold open.

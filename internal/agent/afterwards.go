@@ -14,7 +14,7 @@ import (
 	"failproofai/internal/text"
 )
 
-// maxStandIn is about where agents cut a tool's output. They do not cut a hook's reason.
+// maxStandIn is about where agents cut a tool's output, which not all do to a hook's reason.
 const maxStandIn = 40_000
 
 // Replaces reports whether the model must not see the tool's own output.

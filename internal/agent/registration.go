@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,15 @@ func (r Registration) Command(agent, event string) string {
 		return "if command -v failproofai >/dev/null; then failproofai" + args + "; fi"
 	}
 	return Quote(filepath.ToSlash(r.Binary)) + args
+}
+
+// OrExit gives a command this exit status whenever it fails, as it does once the binary is gone. Windows
+// PowerShell has no "||", so there the command stays as it is.
+func OrExit(command string, status int) string {
+	if runtime.GOOS == "windows" {
+		return command
+	}
+	return command + " || exit " + strconv.Itoa(status)
 }
 
 // Quote makes a word safe for sh.

@@ -45,7 +45,7 @@ func (a Agent) Wanted(r agent.Registration) []agent.Hook {
 		if r.Scope == config.Project { // Codex uses the user's own shell, which may be fish
 			hooks[i].Command = "sh -c " + agent.Quote(hook.Command)
 		} else if hook.Event == policy.PreToolUse { // after any other failure, Codex runs the call
-			hooks[i].Command += " || exit 2"
+			hooks[i].Command = agent.OrExit(hook.Command, 2)
 		}
 	}
 	return hooks

@@ -4,6 +4,7 @@ package copilot
 import (
 	"bytes"
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"failproofai/internal/agent"
 	"failproofai/internal/policy"
+	"failproofai/internal/state"
 )
 
 // Agent is Copilot CLI.
@@ -99,7 +101,15 @@ func (Agent) Decode(event string, data []byte) (*policy.Event, error) {
 	}
 	e, fault := p.Event(events.Name(event), Translate)
 	e.Moment = string(p.Timestamp)
+	e.Internal = e.Stopping() && judgedAlready(e)
 	return e, cmp.Or(err, fault)
+}
+
+// judgedAlready reports whether a hook from another file has had this stop. Copilot CLI runs them one after
+// the other, so each would run the gates again and count as a hold of its own.
+func judgedAlready(e *policy.Event) bool {
+	session, stop := state.Of(e.SessionID), e.Name+e.Moment
+	return e.Moment != "" && session.Once(stop+" from "+os.Getenv("COPILOT_HOOK_DIR")) && !session.Once(stop)
 }
 
 // Sent implements agent.Borrower. Claude Code sends no timestamp, and always its own transcript's path.

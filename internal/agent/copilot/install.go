@@ -34,7 +34,7 @@ func (a Agent) hookFile(t agent.Target) agent.HookFile {
 }
 
 func checkHooks(doc *jsonfile.Doc) error {
-	return cmp.Or(doc.Strict(), doc.Decode(new(map[string][]any), "hooks"))
+	return cmp.Or(agent.NoBOM(doc), doc.Strict(), doc.Decode(new(map[string][]any), "hooks"))
 }
 
 // Wanted implements agent.Agent.
@@ -58,26 +58,21 @@ func (a Agent) Install(r agent.Registration) (bool, error) {
 // Uninstall implements agent.Agent.
 func (a Agent) Uninstall(t agent.Target) (bool, error) { return a.hookFile(t).Uninstall() }
 
-// settingsFiles lists the files in which disableAllHooks counts. With "/" as the project, those of a
-// project match in any folder.
-func settingsFiles(project string) []string {
-	files := []string{filepath.Join(configDir(), "settings.json"), filepath.Join(configDir(), "config.json")}
-	if project != "" {
-		for _, name := range []string{".github/copilot/settings.json", ".github/copilot/settings.local.json"} {
-			files = append(files, filepath.Join(project, name))
-		}
-	}
-	return files
+// projectSettings are the files in which disableAllHooks silences the user's hooks too.
+var projectSettings = []string{
+	"/.github/copilot/settings.json", "/.github/copilot/settings.local.json", "/.claude/settings.json", "/.claude/settings.local.json",
 }
+
+func trustFile() string { return filepath.Join(configDir(), "config.json") }
 
 // Diagnose implements agent.Agent.
 func (a Agent) Diagnose(project string) (findings []agent.Finding) {
-	for _, file := range settingsFiles(project) {
-		if agent.Setting[bool](file, "disableAllHooks") {
+	for _, name := range projectSettings {
+		if file := filepath.Join(project, name); project != "" && agent.Setting[bool](file, "disableAllHooks") {
 			findings = append(findings, agent.Off("disableAllHooks is set in "+store.Abbreviate(file), "Remove that key."))
 		}
 	}
-	trusted := agent.Setting[[]string](filepath.Join(configDir(), "config.json"), "trustedFolders")
+	trusted := agent.Setting[[]string](trustFile(), "trustedFolders")
 	if !slices.ContainsFunc(trusted, func(dir string) bool { return store.Within(project, store.Resolve(dir)) }) {
 		findings = append(findings, agent.Untrusted(a, project, "Start `copilot` there and have it remember the folder as trusted.")...)
 	}
@@ -98,6 +93,7 @@ func (Agent) Switches() []policy.Switch {
 	}
 	return slices.Concat(
 		agent.Guarding(nil, "/.github/"+hookFileName, filepath.Join(configDir(), hookFileName)),
-		agent.Guarding(disables, settingsFiles("/")...),
+		agent.Guarding(disables, projectSettings...),
+		agent.Guarding(disables, trustFile(), filepath.Join(configDir(), "settings.json")),
 	)
 }

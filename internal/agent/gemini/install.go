@@ -9,6 +9,7 @@ import (
 
 	"failproofai/internal/agent"
 	"failproofai/internal/jsonfile"
+	"failproofai/internal/policy"
 )
 
 // hookName is what Gemini CLI shows while a hook runs, and what its settings can disable.
@@ -47,7 +48,16 @@ func trailingComma(doc *jsonfile.Doc) error {
 }
 
 // Wanted implements agent.Agent.
-func (a Agent) Wanted(r agent.Registration) []agent.Hook { return events.Wanted(a.Name(), r) }
+func (a Agent) Wanted(r agent.Registration) []agent.Hook {
+	hooks := events.Wanted(a.Name(), r)
+	for i, hook := range hooks {
+		// Gemini CLI takes a missing program for a denial, and would be sent back to work over and over.
+		if hook.Event == policy.Stop {
+			hooks[i].Command = agent.OrExit(hook.Command, 1)
+		}
+	}
+	return hooks
+}
 
 // Hooks implements agent.Agent.
 func (a Agent) Hooks(t agent.Target) ([]agent.Hook, error) { return a.hookFile(t).Hooks(events) }

@@ -5,8 +5,14 @@ const guard = new Guard("opencode");
 /** The sessions that have had a prompt. OpenCode 2 does not announce its first one. */
 const begun = new Set();
 
-/** The tools that always pass OpenCode 2's permission check, which is where a question can be raised. */
-const askable = ["shell", "read", "write", "edit", "patch"];
+/** Whether a call is sure to reach OpenCode 2's permission check, the one place to raise a question. A
+ * command that only changes folder does not, whatever it redirects.
+ * @param {{ tool: string, input: any }} call */
+function askable({ tool, input }) {
+  if (tool !== "shell") return ["read", "write", "edit", "patch"].includes(tool);
+  const rest = input.command.replace(/^cd [\w./~-]+ && /, "");
+  return /^\w/.test(rest) && !/\b(cd|chdir|popd|pushd|(push|set)-location)\b/i.test(rest);
+}
 
 /** @param {(string | undefined)[]} texts */
 const lines = (...texts) => texts.filter(Boolean).join("\n");
@@ -106,7 +112,7 @@ export default {
     });
     await ctx.tool.hook("execute.before", async (/** @type {any} */ e) => {
       const { block, ask } = await beforeTool("execute.before", call(e));
-      if (ask && askable.includes(e.tool)) questions.set(e.id, ask);
+      if (ask && askable(e)) questions.set(e.id, ask);
       else if (block) throw new Error(block);
     });
     await ctx.permission.hook("evaluate", (/** @type {any} */ e) => {
