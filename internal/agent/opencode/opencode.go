@@ -51,6 +51,8 @@ var tools = agent.Tools{
 	{Native: "task subagent", Name: "Agent"},
 	{Native: "skill", Name: "Skill", Keys: "name:skill"},
 	{Native: "todowrite", Name: "TodoWrite"},
+	{Native: "read_mcp_resource", Name: "ReadMcpResourceTool"},
+	{Native: "list_mcp_resources list_mcp_resource_templates", Name: "ListMcpResourcesTool"},
 	{Native: "plan_enter", Name: "EnterPlanMode"},
 	{Native: "plan_exit", Name: "ExitPlanMode"},
 }

@@ -77,9 +77,10 @@ export default {
         if (block) throw new Error(block);
       },
       async "tool.execute.after"(input, result) {
+        if (!result) return; // a subtask that failed
         const { output, withhold, note } = await afterTool("tool.execute.after", call(input, input.args), result);
         const isMCP = Array.isArray(result.content);
-        if (withhold) Object.assign(result, isMCP ? { content: textBlocks(withhold) } : { output: withhold, metadata: {} });
+        if (withhold) Object.assign(result, isMCP ? { content: textBlocks(withhold), structuredContent: undefined } : { output: withhold, metadata: {} });
         else Object.assign(result, output);
         if (isMCP) result.content.push(...textBlocks(note));
         else result.output = lines(result.output, note);
