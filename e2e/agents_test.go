@@ -47,7 +47,7 @@ func (r *rig) mustExist(want bool, names ...string) {
 }
 
 func TestVerdictsReachTheAgent(t *testing.T) {
-	forEachClient(t, func(t *testing.T, r *rig) {
+	forEachClient(t, func(_ *testing.T, r *rig) {
 		r.Write(customFile, verdicts)
 		r.Write("vault/private.txt", "The private text.")
 		r.install()
@@ -79,7 +79,7 @@ func TestVerdictsReachTheAgent(t *testing.T) {
 }
 
 func TestSecretsDoNotReachTheModel(t *testing.T) {
-	forEachClient(t, func(t *testing.T, r *rig) {
+	forEachClient(t, func(_ *testing.T, r *rig) {
 		secret := fakeSecret()
 		for _, name := range []string{"shell", "failing", "mcp"} {
 			r.Write(name+".txt", "Seen by "+name+": "+secret+"\n")

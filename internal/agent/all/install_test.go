@@ -22,13 +22,11 @@ var files = map[string]struct{ user, project, settings string }{
 	"pi":       {"~/.pi/agent/extensions/failproofai.js", ".pi/extensions/failproofai.js", ""},
 }
 
-func mustRun(s *testkit.Sandbox, args ...string) string {
+func mustRun(s *testkit.Sandbox, args ...string) {
 	s.Helper()
-	result := s.Run("", args...)
-	if result.Exit != 0 {
+	if result := s.Run("", args...); result.Exit != 0 {
 		s.Fatalf("%v: exit %d\n%s%s", args, result.Exit, result.Stdout, result.Stderr)
 	}
-	return result.Stdout
 }
 
 func TestInstallAndUninstall(t *testing.T) {

@@ -70,10 +70,11 @@ func (f File) Wanted(r agent.Registration) []agent.Hook {
 // Hooks gives the commands that do what the installed plugin does.
 func (f File) Hooks() ([]agent.Hook, error) {
 	_, program, err := f.read()
-	r := agent.Registration{Binary: program}
 	if program == "" {
 		return nil, err
-	} else if program == bareName {
+	}
+	r := agent.Registration{Binary: program}
+	if program == bareName {
 		r.Scope = config.Project
 	}
 	return f.Wanted(r), nil
