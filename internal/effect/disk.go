@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"failproofai/internal/shell"
 	"failproofai/internal/store"
@@ -38,8 +39,10 @@ func (a *analysis) ReadDir(path string) ([]fs.DirEntry, error) {
 		return nil, shell.ErrUnlisted
 	}
 	path = a.resolve(path)
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if info, err := os.Stat(path); err != nil {
 		return nil, fs.ErrNotExist
+	} else if !info.IsDir() {
+		return nil, syscall.ENOTDIR
 	}
 	dir, err := os.Open(path)
 	if err != nil {

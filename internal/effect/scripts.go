@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"failproofai/internal/repo"
+	"failproofai/internal/secret"
 	"failproofai/internal/shell"
 	"failproofai/internal/store"
 )
@@ -19,16 +20,29 @@ var shells = []program{
 			r.sh.Defer(r.operand(0))
 		}
 	}},
-	{names: "source .", style: noOptions, does: func(r *run) {
-		r.runScript(r.operand(0), func(code string) {
-			r.sh.Setenv("BASH_SOURCE", r.operand(0))
-			r.out = r.evaluate(r.sh, code)
-		})
-	}},
+	{names: "source .", style: noOptions, does: source},
 	{names: "at batch", options: "-f< -q", facts: detaches, does: func(r *run) { r.runShell(r.Stdin, nil) }},
 }
 
 const shellNames = "sh bash zsh dash ksh mksh ash fish csh tcsh"
+
+func source(r *run) {
+	file := r.operand(0)
+	r.runScript(file, func(code string) {
+		onDisk := r.leading(code).kind == fileContent
+		if name := filepath.Base(file); onDisk && (strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")) {
+			code = shell.Unknown
+		}
+		r.sh.Setenv("BASH_SOURCE", file)
+		r.out = r.evaluate(r.sh, code)
+		// A secret from a file is no value that the command itself has set.
+		for _, name := range r.sh.Assigned() {
+			if onDisk && secret.IsSecretName(name) {
+				r.sh.Setenv(name, r.mark(origin{kind: secretVariable, name: name}))
+			}
+		}
+	})
+}
 
 func runsShell(r *run) {
 	switch {

@@ -159,7 +159,7 @@ func (r *run) write(op Op, word, content string) {
 		if e := r.changed[f.key()]; e != nil {
 			before = e.content
 		} else if r.exists(f.Path) {
-			before = r.mark(origin{kind: fileContent, name: f.key(), file: -1})
+			before = r.mark(origin{kind: fileContent, name: f.key(), file: -1}) + "\n"
 		}
 		if len(before) > shell.MaxSize {
 			before = shell.Unknown + "\n"

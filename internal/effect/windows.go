@@ -227,14 +227,15 @@ func (p *powerShellReader) expand(word string) string {
 
 func (p *powerShellReader) command(words []string, stdin, text string) string {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, ".DownloadString") }); i > 0 {
+		words = append(words[:i-1], p.mark(origin{kind: download}))
+	}
 	lower := strings.ToLower(text)
 	switch {
 	case len(words) == 0:
 		return stdin
 	case strings.Contains(lower, "::getenvironmentvariables"):
 		p.note(DumpsEnv, dumpsEnv)
-	case slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, ".DownloadString") }):
-		return p.mark(origin{kind: download})
 	case len(words) > 2 && words[1] == "=":
 		p.command(words[2:], "", text)
 		return ""

@@ -88,6 +88,7 @@ type Trace struct {
 	steps      int
 	iterations int
 	bytes      int
+	listed     int // folder entries
 	braceWords int
 	counted    map[*syntax.Word]bool
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,9 @@ func (sh *Shell) lookup(name string) expand.Variable {
 	if v, ok := sh.own(name); ok {
 		return v
 	}
-	if name == "IFS" || strings.HasPrefix(name, "HOME ") {
+	if name == "IFS" {
+		return text(" \t\n")
+	} else if strings.HasPrefix(name, "HOME ") { // the library's way to ask for ~user
 		return expand.Variable{}
 	}
 	if value, set := sh.host.Getenv(name); set {
@@ -84,6 +87,9 @@ func (sh *Shell) Own(name string) (string, bool) {
 	v, ok := sh.own(name)
 	return v.String(), ok && v.Set
 }
+
+// Assigned lists the variables that this shell has set.
+func (sh *Shell) Assigned() []string { return slices.Collect(maps.Keys(sh.vars)) }
 
 // Each implements expand.Environ. Only `${!prefix*}` asks, and may do without.
 func (sh *Shell) Each(func(string, expand.Variable) bool) {}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,15 +20,26 @@ var ErrUnlisted = errors.New("folder not listed")
 // maxGlobEntries is how many folder entries one word may look at before its pattern is kept instead.
 const maxGlobEntries = 3000
 
+// config follows each substitution once, however often the word is expanded.
 func (sh *Shell) config() *expand.Config {
+	var outputs map[syntax.Node]string
+	once := func(node syntax.Node, list []*syntax.Stmt) string {
+		if _, done := outputs[node]; !done {
+			if outputs == nil {
+				outputs = map[syntax.Node]string{}
+			}
+			outputs[node] = sh.substitute(list)
+		}
+		return outputs[node]
+	}
 	return &expand.Config{
 		Env: sh, ExtGlob: true, DotGlob: sh.dotglob,
 		CmdSubst: func(w io.Writer, s *syntax.CmdSubst) error {
-			_, err := io.WriteString(w, sh.substitute(s.Stmts))
+			_, err := io.WriteString(w, once(s, s.Stmts))
 			return err
 		},
 		ProcSubst: func(s *syntax.ProcSubst) (string, error) {
-			out := sh.substitute(s.Stmts)
+			out := once(s, s.Stmts)
 			sh.pipes = append(sh.pipes, out)
 			return pipePrefix + strconv.Itoa(len(sh.pipes)-1), nil
 		},
@@ -58,39 +71,59 @@ func (sh *Shell) fields(words []*syntax.Word) []string {
 	return fields
 }
 
-func (sh *Shell) expandWord(word *syntax.Word) (fields []string) {
+// expandWord expands a word as if no pattern had a match, and again on the real folders if it holds one.
+func (sh *Shell) expandWord(word *syntax.Word) []string {
 	word = &syntax.Word{Parts: sh.settle(sh.tildeAfterEquals(word.Parts))}
-	cfg, budget, globbed, unlisted := sh.config(), maxGlobEntries, false, false
+	cfg, isPattern := sh.config(), false
+	cfg.ReadDir2 = func(string) ([]fs.DirEntry, error) {
+		isPattern = true
+		return nil, nil
+	}
+	fields, ok := expandFields(cfg, word)
+	if !ok {
+		return []string{Unknown}
+	}
+	if isPattern {
+		fields = sh.glob(cfg, word, fields)
+	}
+	sh.spend(16 * len(fields))
+	return fields
+}
+
+func expandFields(cfg *expand.Config, word *syntax.Word) (fields []string, ok bool) {
+	ok = attempt(func() (err error) {
+		fields, err = expand.Fields(cfg, word)
+		return err
+	})
+	return fields, ok
+}
+
+func (sh *Shell) glob(cfg *expand.Config, word *syntax.Word, patterns []string) []string {
+	first := sh.Abs(strings.Join(patterns, " "))
+	fixed := path.Dir(first[:strings.IndexAny(first+"*", "*?[")] + "x")
+	budget, unlisted := maxGlobEntries, sh.listed > 30*maxGlobEntries
 	cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
-		if globbed = true; unlisted {
+		// The library lists each folder on the way, just to see that it exists.
+		if above := path.Clean(filepath.ToSlash(dir)); unlisted || above != fixed && strings.HasPrefix(fixed, above+"/") && len(patterns) == 1 {
 			return nil, nil
 		}
 		entries, err := sh.host.ReadDir(dir)
 		budget -= len(entries) + 1
-		if unlisted = budget < 0 || errors.Is(err, ErrUnlisted); unlisted {
+		sh.listed += len(entries)
+		if unlisted = budget < 0 || errors.Is(err, ErrUnlisted); errors.Is(err, fs.ErrPermission) {
 			return nil, nil
 		}
-		return entries, nil // a folder that cannot be read has no matches
+		return entries, err
 	}
-	expandAll := func() (err error) {
-		fields, err = expand.Fields(cfg, word)
-		return err
+	fields, ok := expandFields(cfg, word)
+	if !ok || unlisted {
+		fields = patterns
 	}
-	ok := attempt(expandAll)
-	if cfg.ReadDir2 = nil; ok && unlisted {
-		ok = attempt(expandAll)
-	}
-	if !ok {
-		return []string{Unknown}
+	if sh.Globs == nil {
+		sh.Globs = map[string]bool{}
 	}
 	for _, field := range fields {
-		sh.spend(len(field) + 16)
-		if globbed {
-			if sh.Globs == nil {
-				sh.Globs = map[string]bool{}
-			}
-			sh.Globs[field] = unlisted
-		}
+		sh.Globs[field] = unlisted
 	}
 	return fields
 }
