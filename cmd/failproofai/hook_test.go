@@ -162,7 +162,7 @@ func TestDecisionStandsWithoutStorage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := testkit.NewSandbox(t)
 			spoil(s)
-			wantDenial(t, judge(s, "rm -rf ~"), "home folder")
+			wantDenial(t, judge(s, "sudo ls"), "privileges")
 			if got := judge(s, "ls"); got.Decision() != "allow" {
 				t.Errorf("%+v", got)
 			}

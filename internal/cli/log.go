@@ -77,7 +77,7 @@ func parseSince(value string) (time.Time, error) {
 	units := map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 	if n, err := strconv.ParseUint(value[:len(value)-1], 10, 31); err == nil && units[value[len(value)-1]] != 0 {
 		unit := units[value[len(value)-1]]
-		return time.Now().Add(-min(time.Duration(n), math.MaxInt64/unit) * unit), nil
+		return time.Now().Add(-time.Duration(min(int64(n), math.MaxInt64/int64(unit)) * int64(unit))), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if t, err := time.ParseInLocation(layout, value, time.Local); err == nil {

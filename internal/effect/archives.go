@@ -1,7 +1,8 @@
 package effect
 
 import (
-	"slices"
+	"path"
+"slices"
 	"strings"
 
 	"failproofai/internal/shell"
@@ -27,6 +28,11 @@ var archivers = []program{
 		keeps := r.Has("-c --stdout -k --keep -l -t") || strings.Contains(r.Name, "zstd")
 		if r.out = r.filtered(r.Stdin + r.operandFiles(allRead)); !keeps {
 			r.each(File{Op: Move})
+		}
+		for _, file := range r.Operands {
+			if r.Has("-f --force") && !r.Has("-c --stdout") && (r.Has("-d --decompress") || strings.Contains(r.Name, "un")) {
+				r.write(Write, strings.TrimSuffix(file, path.Ext(file)), r.out)
+			}
 		}
 		r.Inert = r.Has("-c --stdout") || len(r.Operands) == 0
 	}},

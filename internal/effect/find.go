@@ -2,7 +2,9 @@ package effect
 
 import (
 	"io/fs"
-	"path"
+	"os"
+"path"
+"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 // candidate is an entry being put to find's expression.
 type candidate struct {
 	path string // as find would print it
+	onDisk string
 	mode fs.FileMode
 	// reached has the actions that the entry may get to. The value is true if it surely does.
 	reached map[int]bool
@@ -60,7 +63,7 @@ func find(r *run) {
 	for _, root := range roots {
 		r.touch(root, File{Op: List, Recursive: true})
 		for id, action := range f.actions {
-			found := r.pathsIn(root, f.selection(expression, root, id))
+			found := r.pathsIn(root, f.selection(expression, root, r.locate(root, File{}).Path, id))
 			// An operand that is no folder is itself what is found.
 			if exists, isDir := r.stat(r.locate(root, File{}).Path); exists && !isDir {
 				found = root + "\n"
@@ -92,9 +95,9 @@ func replaceIn(args []string, old, replacement string) []string {
 	return args
 }
 
-func (f *finder) selection(expression test, root string, action int) *Selection {
+func (f *finder) selection(expression test, root, dir string, action int) *Selection {
 	reach := func(rel string, mode fs.FileMode, action int) (may, surely bool) {
-		c := candidate{strings.TrimSuffix(root, "/") + "/" + rel, mode, map[int]bool{}}
+		c := candidate{strings.TrimSuffix(root, "/") + "/" + rel, filepath.Join(dir, rel), mode, map[int]bool{}}
 		expression(&c, true)
 		surely, may = c.reached[action]
 		return may, surely
@@ -102,7 +105,11 @@ func (f *finder) selection(expression test, root string, action int) *Selection 
 	_, anyFile := reach("any.thing", 0, action)
 	_, anyFolder := reach("any", fs.ModeDir, action)
 	return &Selection{Narrow: !anyFile && !anyFolder, Names: f.names, Match: func(rel string, mode fs.FileMode) bool {
-		if depth := strings.Count(rel, "/") + 1; depth < f.minDepth || f.maxDepth >= 0 && depth > f.maxDepth {
+		depth := strings.Count(rel, "/") + 1
+		if rel == "." {
+			depth = 0
+		}
+		if depth < f.minDepth || f.maxDepth >= 0 && depth > f.maxDepth {
 			return false
 		}
 		for dir := path.Dir(rel); dir != "." && dir != "/"; dir = path.Dir(dir) {
@@ -193,6 +200,11 @@ func (f *finder) primary() test {
 		return exactly(func(c *candidate) bool {
 			return strings.Contains(types, map[fs.FileMode]string{0: "f", fs.ModeDir: "d", fs.ModeSymlink: "l"}[c.mode.Type()])
 		})
+	case word == "-empty":
+		return func(c *candidate, _ bool) (bool, bool) {
+			info, err := os.Lstat(c.onDisk)
+			return err != nil || info.IsDir() || info.Size() == 0, true
+		}
 	case word == "-maxdepth":
 		f.maxDepth, _ = strconv.Atoi(f.next())
 	case word == "-mindepth":

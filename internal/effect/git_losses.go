@@ -97,7 +97,7 @@ func (e *Effects) replay() {
 		} else if _, asked := faults[root]; !asked {
 			statuses[root], faults[root] = status(root, ignored)
 		}
-		loss := Loss{Call: s.call, Err: faults[root]}
+		loss := Loss{Call: s.call, Root: root, Err: faults[root]}
 		for _, c := range statuses[root] {
 			if s.covers(root, c) {
 				e.apply(s, c, root, &loss)

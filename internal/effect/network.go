@@ -1,7 +1,10 @@
 package effect
 
 import (
-	"path"
+	"io/fs"
+"os"
+"path"
+"path/filepath"
 	"slices"
 	"strings"
 
@@ -147,9 +150,9 @@ func rsync(r *run) {
 	if target := last(r.Operands); !isRemotePath(target) && slices.ContainsFunc(r.options, func(o option) bool { return strings.HasPrefix(o.name, "--del") && o.name != "--delay-updates" }) {
 		for _, source := range r.Operands[:len(r.Operands)-1] {
 			if strings.HasSuffix(source, "/") || path.Base(source) == "." {
-				r.touch(target+"/", File{Op: Delete, Recursive: true})
+				r.deletesExtra(source, target)
 			} else if r.isDir(source) || isRemotePath(source) {
-				r.touch(target+"/"+path.Base(source)+"/", File{Op: Delete, Recursive: true})
+				r.deletesExtra(source, target+"/"+path.Base(source))
 			}
 		}
 	}
@@ -159,4 +162,20 @@ func rsync(r *run) {
 			r.touch(source, File{Op: Move, Recursive: true})
 		}
 	}
+}
+
+// deletesExtra follows `rsync --delete`, which removes from the target what the source lacks.
+func (r *run) deletesExtra(source, target string) {
+	from, excluded := r.locate(source, File{}), r.values("--exclude")
+	unsure := from.Vague || isRemotePath(source) || r.opaque || len(r.changed) > 0 || r.past
+	for i, pattern := range excluded {
+		excluded[i] = strings.Trim(pattern, "/")
+	}
+	r.touch(target+"/", File{Op: Delete, Recursive: true, Select: &Selection{Match: func(rel string, _ fs.FileMode) bool {
+		if !r.Has("--delete-excluded") && slices.ContainsFunc(strings.Split(rel, "/"), func(name string) bool { return MatchesAny(excluded, name) }) {
+			return false
+		}
+		_, err := os.Lstat(filepath.Join(from.Path, rel))
+		return unsure && rel != "." || err != nil
+	}}})
 }

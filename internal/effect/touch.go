@@ -38,6 +38,9 @@ func (r *run) locate(word string, f File) File {
 		return f
 	}
 	if i := strings.IndexAny(abs, "*?["); wide && i >= 0 {
+		if dir := filepath.Dir(abs); i < len(dir) && r.exists(dir) { // a folder with such a name
+			i = len(dir) + 1
+		}
 		i = strings.LastIndexByte(abs[:i], '/') + 1
 		f.Path, f.Select = r.resolve(abs[:i]), globSelection(strings.TrimSuffix(abs[i:], "/"))
 		f.Named = f.Path

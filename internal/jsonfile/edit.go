@@ -56,8 +56,9 @@ func (d *Doc) Delete(path ...string) {
 	next, last := closing(parent), i == len(items)-1
 	if !last {
 		next = &items[i+1].first.BeforeExtra
-	} else if i > 0 && items[i].value.AfterExtra == nil && len(items[i-1].value.AfterExtra) == 0 {
-		items[i-1].value.AfterExtra = nil // or its comma would become a trailing one
+	} else if i > 0 && len(items[i-1].value.AfterExtra) == 0 {
+		// In the last item, an empty AfterExtra that is not nil stands for a trailing comma.
+		items[i-1].value.AfterExtra = items[i].value.AfterExtra
 	}
 	before := items[i].first.BeforeExtra
 	switch comments := bytes.TrimRight(before, " \t\r\n"); {

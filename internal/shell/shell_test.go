@@ -47,7 +47,7 @@ func TestWordsAgreeWithBash(t *testing.T) {
 		t.Skip("no bash")
 	}
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
-	for _, name := range []string{"a.go", "b.go", "c d.txt", ".hidden", "sub/e.go", "sub/deep/f.md"} {
+	for _, name := range []string{"a.go", "b.go", "c d.txt", ".hidden", "sub/e.go", "sub/deep/f.md", "[id]/page.js"} {
 		path := filepath.Join(dir, name)
 		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, nil, 0o644) != nil {
 			t.Fatal("cannot make", name)
@@ -56,7 +56,7 @@ func TestWordsAgreeWithBash(t *testing.T) {
 	pieces := []string{
 		"plain", "-x", "a=b", "'two words'", `"$A"`, "${A}", "${SPACED}", `"${SPACED}"`, "${UNSET}", `"${UNSET}"`, "${UNSET:-other}",
 		"${A:+set}", "${#A}", "${FILE%.*}", "${FILE##*/}", "${FILE/sub/x}", "${A:1:2}", `\ `, `\*`, `"*"`, `'$A'`, `"\$A"`, `$'\x41\t'`,
-		"{x,y}", "{1..3}", "{a,{b,c}}", "*.go", "sub/*", "*/*.go", "?.go", "[ab].go", "no*match", ".h*", "*/", "$(echo one two)",
+		"{x,y}", "{1..3}", "{a,{b,c}}", "*.go", "sub/*", "*/*.go", "?.go", "[ab].go", "no*match", "'[id]'/*", ".h*", "*/", "$(echo one two)",
 		`"$(echo one two)"`, "`echo tick`", "$((2+3))", `"${LIST[@]}"`, "${LIST[1]}", "${#LIST[@]}", "${FROM_ENV}", `"$(pwd)"`, `""`,
 	}
 	frames := []string{

@@ -101,13 +101,17 @@ func expandFields(cfg *expand.Config, word *syntax.Word) (fields []string, ok bo
 func (sh *Shell) glob(cfg *expand.Config, word *syntax.Word, patterns []string) []string {
 	first := sh.Abs(strings.Join(patterns, " "))
 	fixed := path.Dir(first[:strings.IndexAny(first+"*", "*?[")] + "x")
-	budget, unlisted := maxGlobEntries, sh.listed > 30*maxGlobEntries
+	budget, unlisted, escaped := maxGlobEntries, sh.listed > 30*maxGlobEntries, false
 	cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
 		// The library lists each folder on the way, just to see that it exists.
 		if above := path.Clean(filepath.ToSlash(dir)); unlisted || above != fixed && strings.HasPrefix(fixed, above+"/") && len(patterns) == 1 {
 			return nil, nil
 		}
 		entries, err := sh.host.ReadDir(dir)
+		if plain := unescape(dir); errors.Is(err, fs.ErrNotExist) && plain != dir { // it leaves a quoted [ or * escaped
+			entries, err = sh.host.ReadDir(plain)
+			escaped = true
+		}
 		budget -= len(entries) + 1
 		sh.listed += len(entries)
 		if unlisted = budget < 0 || errors.Is(err, ErrUnlisted); errors.Is(err, fs.ErrPermission) {
@@ -122,10 +126,20 @@ func (sh *Shell) glob(cfg *expand.Config, word *syntax.Word, patterns []string) 
 	if sh.Globs == nil {
 		sh.Globs = map[string]bool{}
 	}
-	for _, field := range fields {
-		sh.Globs[field] = unlisted
+	for i := range fields {
+		if escaped {
+			fields[i] = unescape(fields[i])
+		}
+		sh.Globs[fields[i]] = unlisted
 	}
 	return fields
+}
+
+func unescape(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	return strings.NewReplacer(`\\`, `\`, `\[`, "[", `\]`, "]", `\*`, "*", `\?`, "?").Replace(s)
 }
 
 // attempt reports whether an expansion succeeds. The library panics on some forms that it parses.

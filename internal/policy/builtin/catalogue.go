@@ -32,7 +32,7 @@ var Catalogue = slices.Concat(sanitizers, []*policy.Policy{
 	warnDestructiveSQL, warnSchemaAlteration,
 	warnPackagePublish, warnGlobalInstall, preferPackageManager, warnLargeFileWrite, warnBackgroundProcess,
 	warnRepeatedCalls,
-}, savers)
+}, stopGates, []*policy.Policy{saveBeforeDelete})
 
 // Names lists the catalogue's names.
 func Names() (names []string) {

@@ -71,8 +71,9 @@ func credentialIn(place effect.Place, f effect.File) string {
 				return path
 			}
 		}
-		// A search of the whole home folder is for the sanitizers; one of a tool's own folder is not.
-		if !f.Recursive && f.Select == nil || !store.Within(file, f.Path) || f.Search && store.Within(place.Home, f.Path) {
+		// Searching the whole home folder is for the sanitizers, and deleting it for block-rm-rf.
+		wholeHome := store.Within(place.Home, f.Path) && (f.Search || f.Op == effect.Delete && (f.Select == nil || !f.Select.Narrow))
+		if !f.Recursive && f.Select == nil || !store.Within(file, f.Path) || wholeHome {
 			continue
 		}
 		if found := firstReached(place, f, file, isFolder); found != "" {
@@ -97,7 +98,7 @@ func firstReached(place effect.Place, f effect.File, file string, isFolder bool)
 		candidates, _ = filepath.Glob(filepath.Join(file, "*"))
 	}
 	for _, candidate := range candidates {
-		if _, err := os.Lstat(candidate); (err == nil || place.Past) && !(isFolder && isPublic(filepath.Base(candidate))) && reaches(f, candidate) {
+		if _, err := os.Lstat(candidate); (err == nil || place.Past) && (!isFolder || !isPublic(filepath.Base(candidate))) && reaches(f, candidate) {
 			return candidate
 		}
 	}

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+"strings"
 
 	"failproofai/internal/effect"
 	"failproofai/internal/policy"
@@ -17,12 +18,9 @@ var (
 )
 
 func blockTool(name, example string, programs ...string) *policy.Policy {
-	description := "Stops any call of " + programs[0]
-	for _, other := range programs[1:] {
-		description += " or " + other
-	}
 	return &policy.Policy{
-		Name: name, Category: infra, Description: description + ".", Params: []policy.Param{allowPatterns}, Guards: programs,
+		Name: name, Category: infra, Description: "Stops any call of " + strings.Join(programs, " or ") + ".", 
+Params: []policy.Param{allowPatterns}, Guards: programs,
 		Check: func(e *policy.Event, p policy.Params) policy.Verdict {
 			var guarded []effect.Fact
 			for _, call := range e.Effects().Calls {

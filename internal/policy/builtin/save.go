@@ -11,8 +11,6 @@ import (
 	"failproofai/internal/undo"
 )
 
-var savers = append(stopGates, saveBeforeDelete)
-
 var saveBeforeDelete = &policy.Policy{
 	Name: "save-before-delete", Category: recovery, Default: true, Last: true,
 	Description: "Saves the files that a command or patch would destroy and git could not bring back, for `failproofai undo`.",
