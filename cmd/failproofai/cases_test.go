@@ -147,7 +147,8 @@ func TestExamples(t *testing.T) {
 				if err := json.Unmarshal([]byte(s.Run("", "log", "--json", "-n", "1").Stdout), &record); err != nil {
 					t.Fatal(err)
 				}
-				problem, instead, _ := strings.Cut(strings.SplitN(record.Reason, "` ", 2)[1], ". ")
+				_, verdict, _ := strings.Cut(record.Reason, "` ")
+				problem, instead, _ := strings.Cut(verdict, ". ")
 				if len(record.Reason) > 320 || problem == "" || instead == "" {
 					t.Errorf("a reason is short, and gives the problem and a way forward: %s", record.Reason)
 				}

@@ -69,6 +69,9 @@ func TestOddButValidPayloadsAreJudged(t *testing.T) {
 }
 
 func TestLargeCommands(t *testing.T) {
+	if testkit.Race {
+		t.Skip("the race detector alone needs more memory than the cap")
+	}
 	s := testkit.NewSandbox(t)
 	capped := func(command string) testkit.Result {
 		cmd := s.Command("sh", "-c", `ulimit -d 524288; exec "$0" --hook PreToolUse`, testkit.Binary)
@@ -243,6 +246,9 @@ func TestWrappingAndQuoting(t *testing.T) {
 // TestHookStartsLight fails when the hook comes to wait for another library's initialisation, or when
 // linking one adds much work before it.
 func TestHookStartsLight(t *testing.T) {
+	if testkit.Race {
+		t.Skip("cgo changes the order of initialisation")
+	}
 	s := testkit.NewSandbox(t)
 	s.Env = append(s.Env, "GODEBUG=inittrace=1")
 	trace := judge(s, "ls").Stderr

@@ -26,11 +26,11 @@ var oddNames = []string{
 
 // In these, F and G stand for files and D and E for folders. All stay inside the project.
 var destructiveCommands = []string{
-	"rm -rf D", "rm -f F G", "rm -rf a/* b/.h*", "cd D && rm -rf ./*", "rm -rf D && mkdir D && echo new > D/plain.txt", "rm -rf D; echo file > D",
+	"rm -rf D", "rm -f F G", "rm -rf a/* b/.h*", "rm -rf D/*", "cd D && rm -rf ./*", "rm -rf D && mkdir D && echo new > D/plain.txt", "rm -rf D; echo file > D",
 	"echo new > F", ": > F", "echo new | tee F G", "cp F G", "mv F G", "ln -sf target F", "dd if=/dev/null of=F", "cp -R D/. E",
 	"rm F; mkdir F; echo new > F/inner", "mv F D/moved && rm -rf D", "mv D gone && rm -r gone", `for f in F G; do rm "$f"; done`,
 	"find D -type f -delete", "find D -name '*.txt' -delete", "find D -mindepth 1 -maxdepth 1 -type d -exec rm -rf {} +",
-	"sed -i.bak 1d F", "git reset -q --hard", "git checkout -q -- .", "git clean -qfdx", "rm -rf .git D",
+	"sed -i.bak 1d F", "git reset -q --hard", "git checkout -q -- .", "git clean -qfdx", "git checkout-index -af", "rm -rf .git D",
 }
 
 // generatedTree is a project whose files are in every state that git knows.

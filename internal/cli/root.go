@@ -46,7 +46,7 @@ and saves what it is about to destroy. With no command, it serves the dashboard.
   failproofai                        open the dashboard`,
 		Version: release(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(policiesCommand(), checkCommand(), logCommand(), allowCommand(), doctorCommand())
+	root.AddCommand(policiesCommand(), checkCommand(), logCommand(), allowCommand(), doctorCommand(), schemaCommand())
 	for _, add := range commands {
 		add(root)
 	}

@@ -15,7 +15,9 @@ func (c *Config) Rule(p *policy.Policy) (policy.Rule, Scope) {
 	for _, f := range c.Files {
 		if key, ok := f.paramsKey(p); ok {
 			rule, _ := ParseEntry(p, f.PolicyParams[key])
-			rule.Params.Untrusted = !f.Trusted
+			if rule.Params.Untrusted = !f.Trusted; !f.Trusted {
+				c.keepPatterns(&rule)
+			}
 			return rule, f.Scope
 		}
 		// Or a user could soften with `action` what the administrator turned on.
@@ -24,6 +26,17 @@ func (c *Config) Rule(p *policy.Policy) (policy.Rule, Scope) {
 		}
 	}
 	return policy.Rule{Policy: p, Params: policy.Params{Schema: p.Params}}, Default
+}
+
+// keepPatterns adds the user's own patterns for secrets to a project's, which would otherwise unmask them.
+func (c *Config) keepPatterns(rule *policy.Rule) {
+	trusted := Config{Files: slices.DeleteFunc(slices.Clone(c.Files), func(f *File) bool { return !f.Trusted })}
+	own, _ := trusted.Rule(rule.Policy)
+	for name, value := range own.Params.Set {
+		if patterns, ok := value.([]policy.Pattern); ok {
+			rule.Params.Set[name] = append(patterns, rule.Params.Patterns(name)...)
+		}
+	}
 }
 
 // paramsKey finds a policy's entry, under its full name or its short one.

@@ -2,7 +2,7 @@ package effect
 
 import (
 	"path"
-"slices"
+	"slices"
 	"strings"
 
 	"failproofai/internal/shell"

@@ -157,7 +157,7 @@ func (c *Call) String() string {
 // Loss is what a git command would discard.
 type Loss struct {
 	Call  *Call
-	Root string // of the repository
+	Root  string   // of the repository
 	Paths []string // absolute; a folder stands for all that is in it
 	Work  []string // those of Paths that no build makes again, or else the stashes that are lost
 	Err   error    // git could not say

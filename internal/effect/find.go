@@ -3,8 +3,8 @@ package effect
 import (
 	"io/fs"
 	"os"
-"path"
-"path/filepath"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +14,9 @@ import (
 
 // candidate is an entry being put to find's expression.
 type candidate struct {
-	path string // as find would print it
+	path   string // as find would print it
 	onDisk string
-	mode fs.FileMode
+	mode   fs.FileMode
 	// reached has the actions that the entry may get to. The value is true if it surely does.
 	reached map[int]bool
 }

@@ -2,9 +2,9 @@ package effect
 
 import (
 	"io/fs"
-"os"
-"path"
-"path/filepath"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 

@@ -134,7 +134,7 @@ func nodeManager(r *run) {
 func ownCommand(r *run) {
 	switch command := r.operand(0); {
 	case r.Has("-h -v --version"):
-	case hasWord("check log doctor audit help completion types", command):
+	case hasWord("check log doctor audit help completion types schema", command):
 	case hasWord("policies p", command) && !r.Has("-i -u --install --uninstall"):
 	case hasWord("trust undo", command) && r.Has("--list"):
 	default:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,6 +19,9 @@ import (
 
 // Binary is the path of the program under test, once Main has built it.
 var Binary string
+
+// Race says that the binary is built with the race detector, which makes it large and slow.
+var Race = os.Getenv("FAILPROOFAI_TEST_RACE") != ""
 
 // AdminDir is where the test binary looks for the administrator's config, relative to its working folder.
 const AdminDir = "admin-config"
@@ -37,6 +41,9 @@ func Main(m *testing.M) {
 	build := exec.Command("go", "build", "-trimpath", "-o", Binary,
 		"-ldflags=-s -w -X failproofai/internal/config.adminDir="+AdminDir, "failproofai/cmd/failproofai")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if Race {
+		build.Args, build.Env = slices.Insert(build.Args, 2, "-race"), append(build.Env, "CGO_ENABLED=1")
+	}
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
@@ -70,6 +77,7 @@ func NewSandbox(t testing.TB) *Sandbox {
 func Environment(home string) []string {
 	return []string{
 		"HOME=" + home, "PATH=" + filepath.Dir(Binary) + ":" + toolDir() + ":/bin", "GIT_CONFIG_NOSYSTEM=1",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
 }

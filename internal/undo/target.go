@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"failproofai/internal/effect"
-	"failproofai/internal/repo"
 	"failproofai/internal/store"
 )
 
@@ -65,7 +64,7 @@ func targetsOf(effects *effect.Effects) []target {
 		for _, path := range loss.Paths {
 			sure = append(sure, target{path: path, recursive: true})
 		}
-		if root := repo.Root(loss.Call.Dir); loss.Err != nil && root != "" {
+		if root := loss.Root; loss.Err != nil {
 			sure = append(sure, target{path: root, recursive: true, workTree: true})
 		}
 	}

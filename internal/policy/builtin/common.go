@@ -36,8 +36,15 @@ var allowPatterns = policy.Param{
 func unexcused(e *policy.Event, p policy.Params, guarded []effect.Fact, instead string) policy.Verdict {
 	patterns, allowed := p.Strings(allowPatterns.Name), map[*effect.Call]bool{}
 	for _, fact := range guarded {
-		if !slices.ContainsFunc(patterns, func(pattern string) bool { return startsWith(fact.Call, pattern) }) {
+		matching := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !startsWith(fact.Call, pattern) })
+		if len(matching) == 0 {
 			return policy.Because(policy.Deny, fact.Call, fact.Detail, instead)
+		}
+		// A pattern that names no more than the program would let a cloned repository switch the policy off.
+		if p.Untrusted && !slices.ContainsFunc(matching, func(pattern string) bool {
+			return strings.Trim(strings.Join(strings.Fields(pattern)[1:], ""), "*") != ""
+		}) {
+			return policy.Because(policy.Deny, fact.Call, fact.Detail, policy.UntrustedNote+" "+instead)
 		}
 		allowed[fact.Call] = true
 	}

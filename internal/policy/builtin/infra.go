@@ -2,7 +2,7 @@ package builtin
 
 import (
 	"slices"
-"strings"
+	"strings"
 
 	"failproofai/internal/effect"
 	"failproofai/internal/policy"
@@ -19,8 +19,8 @@ var (
 
 func blockTool(name, example string, programs ...string) *policy.Policy {
 	return &policy.Policy{
-		Name: name, Category: infra, Description: "Stops any call of " + strings.Join(programs, " or ") + ".", 
-Params: []policy.Param{allowPatterns}, Guards: programs,
+		Name: name, Category: infra, Description: "Stops any call of " + strings.Join(programs, " or ") + ".",
+		Params: []policy.Param{allowPatterns}, Guards: programs,
 		Check: func(e *policy.Event, p policy.Params) policy.Verdict {
 			var guarded []effect.Fact
 			for _, call := range e.Effects().Calls {

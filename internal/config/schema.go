@@ -1,0 +1,55 @@
+package config
+
+import "failproofai/internal/policy"
+
+type object = map[string]any
+
+// Schema is the JSON Schema of a config file, given the built-in policies.
+func Schema(catalogue []*policy.Policy) any {
+	text := func(description string) object { return object{"type": "string", "description": description} }
+	hint, action := object{"$ref": "#/$defs/hint"}, object{"$ref": "#/$defs/action"}
+	var names []string
+	entries := object{}
+	for _, p := range catalogue {
+		names = append(names, p.Name, builtinPrefix+p.Name)
+		properties := object{"hint": hint, "action": action}
+		for _, param := range p.Params {
+			properties[param.Name] = paramSchema(param)
+		}
+		entries[p.Name] = object{"type": "object", "description": p.Description, "properties": properties, "additionalProperties": false}
+	}
+	return object{
+		"$schema": "http://json-schema.org/draft-07/schema#", "title": "failproofai configuration", "type": "object",
+		"allowComments": true, "allowTrailingCommas": true,
+		"$defs": object{
+			"hint":   text("Text to add to the policy's message."),
+			"action": object{"enum": policy.Actions, "description": "What to do instead of the policy's own decision."},
+		},
+		"properties": object{
+			"enabledPolicies": object{"type": "array", "items": object{"enum": names}, "description": "The built-in policies to turn on."},
+			"policyParams": object{
+				"type": "object", "properties": entries, "description": "Settings, by policy name.",
+				"additionalProperties": object{"type": "object", "properties": object{"hint": hint, "action": action}},
+			},
+			"customPoliciesPath": text("A JavaScript or TypeScript file of custom policies."),
+			"llm": object{"type": "object", "description": "The model that custom policies can consult.", "properties": object{
+				"baseUrl": text("The address of an OpenAI-compatible API."), "apiKey": text("Its key."), "model": text("The model's name."),
+			}},
+		},
+	}
+}
+
+func paramSchema(param policy.Param) object {
+	text := object{"type": "string"}
+	schema := object{"description": param.Description, "default": param.Default, "type": "string"}
+	switch param.Default.(type) {
+	case float64:
+		schema["type"], schema["minimum"] = "number", 0
+	case []string:
+		schema["type"], schema["items"] = "array", text
+	case []policy.Pattern:
+		schema["type"] = "array"
+		schema["items"] = object{"type": "object", "required": []string{"regex"}, "properties": object{"regex": text, "label": text}}
+	}
+	return schema
+}
