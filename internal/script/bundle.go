@@ -20,10 +20,10 @@ import (
 )
 
 // A bundle is a script and not a module, because QuickJS awaits a module's bytecode in a loop of its own.
-// The function around it allows a top-level await, and the script's value is the runtime's entry point.
+// Its value is a function that starts the file, which may await, and returns the runtime's entry point.
 const (
-	banner = `(async () => { "use strict";`
-	footer = `})().then(() => __enter("loaded"), (error) => __enter("failed", error)), __enter;`
+	banner = `() => ((async () => { "use strict";`
+	footer = `})().then(() => __enter("loaded"), (error) => __enter("failed", error)), __enter);`
 )
 
 // bundle is a policy file with its imports and our runtime, as one script.

@@ -73,7 +73,7 @@ func (f *file) warnings() (errs []error) {
 
 func (f *file) prepare() {
 	if f.machine == nil {
-		f.machine = newMachine()
+		f.machine = newMachine(f.manifest.Bytecode)
 		f.cleanup = runtime.AddCleanup(f, (*machine).close, f.machine)
 	}
 }
@@ -82,8 +82,7 @@ func (f *file) prepare() {
 func (f *file) start(t *task, deadline time.Time) (string, error) {
 	f.prepare()
 	f.started = true
-	bytecode := f.manifest.Bytecode
-	return f.run(t, deadline, func(m *machine) error { return m.boot(bytecode) })
+	return f.run(t, deadline, (*machine).boot)
 }
 
 func (f *file) task() *task {

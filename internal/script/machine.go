@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"modernc.org/quickjs"
+
+	"failproofai/internal/script/engine"
 )
 
 var (
@@ -29,10 +31,11 @@ func (e *exception) Error() string {
 // machine is a QuickJS engine with one file loaded in it, and its event loop. js/runtime.js is the
 // other half.
 type machine struct {
-	jobs  chan func() // for the goroutine that owns the other fields
-	vm    *quickjs.VM
-	enter quickjs.Value // the runtime's one entry point
-	task  *task
+	jobs   chan func() // for the goroutine that owns the other fields
+	vm     *quickjs.VM
+	enter  quickjs.Value // the bundle, and once that has run, the runtime's one entry point
+	broken error         // why it could not read the bundle
+	task   *task
 
 	alive    context.Context // of requests, which may outlast the task that made them
 	die      context.CancelFunc
@@ -47,12 +50,12 @@ type reply struct {
 }
 
 // newMachine gives the engine a goroutine of its own, because it cannot be interrupted inside every
-// built-in function. There it also starts up while the built-in policies run.
-func newMachine() *machine {
+// built-in function. There it also reads the bundle, but runs none of it, while the built-in policies run.
+func newMachine(bytecode []byte) *machine {
 	m := &machine{jobs: make(chan func(), 1), replies: make(chan reply)}
 	m.alive, m.die = context.WithCancel(context.Background())
 	go func() {
-		m.vm, _ = quickjs.NewVM() // work reports a failure
+		m.broken = m.read(bytecode)
 		for job := range m.jobs {
 			job()
 		}
@@ -85,8 +88,8 @@ func (m *machine) do(t *task, deadline time.Time, begin func(*machine) error) (s
 }
 
 func (m *machine) work(begin func(*machine) error) (err error) {
-	if m.vm == nil {
-		return errors.New("the engine did not start")
+	if m.broken != nil {
+		return m.broken
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -117,13 +120,23 @@ func interrupt(vm *quickjs.VM, ended <-chan struct{}) {
 	}
 }
 
-// boot starts a bundle's top level.
-func (m *machine) boot(bytecode []byte) (err error) {
+func (m *machine) read(bytecode []byte) (err error) {
+	if m.vm, err = engine.New(); err != nil {
+		return err
+	}
 	m.vm.SetMemoryLimit(memoryLimit)
 	if err := m.vm.RegisterHostFunc("__host", m.serve); err != nil {
 		return err
 	}
 	m.enter, err = m.vm.EvalBytecodeValue(bytecode)
+	return err
+}
+
+// boot starts the bundle's top level.
+func (m *machine) boot() (err error) {
+	bundle := m.enter
+	defer bundle.Free()
+	m.enter, err = bundle.CallValue(quickjs.UndefinedValue)
 	return err
 }
 
