@@ -132,7 +132,13 @@ func headline(e *session.Entry) string {
 		value, _ := e.Input[name].(string)
 		return value
 	}
-	subject := cmp.Or(field("pattern"), e.Subject(), field("description"), field("query"))
+	var patched []string
+	for line := range strings.Lines(field("patch")) {
+		if _, name, found := strings.Cut(line, " File: "); found && strings.HasPrefix(line, "*** ") {
+			patched = append(patched, strings.TrimSpace(name))
+		}
+	}
+	subject := cmp.Or(field("pattern"), strings.Join(patched, ", "), e.Subject(), field("description"), field("query"))
 	if rel, err := filepath.Rel(e.Cwd, subject); err == nil && field("command") == "" && store.Within(subject, e.Cwd) {
 		return rel
 	}

@@ -191,6 +191,16 @@ func TestOtherAgentsShareThePages(t *testing.T) {
 	has(t, d.Page("/project/-srv-app/session/pi-1"), "asked of Pi")
 }
 
+func TestEditsAreDiffs(t *testing.T) {
+	s := testkit.NewSandbox(t)
+	tr := dashtest.NewTranscript(s, s.Project, "one", 0)
+	patch := tr.Call("Edit", dashtest.Object{"patch": "*** Begin Patch\n*** Update File: a.go\n@@\n-old\n+new\n*** End Patch"}, "")
+	several := tr.Call("MultiEdit", dashtest.Object{"file_path": s.Path("b.go"), "edits": []any{dashtest.Object{"old_string": "kept", "new_string": "kept\nadded"}, 7}}, "")
+	page := dashtest.Start(s).Page(tr.Save().Page())
+	has(t, entry(page, patch), ">a.go<", "<del>old</del><ins>new</ins>")
+	has(t, entry(page, several), ">b.go<", "<span>kept</span><ins>added</ins>")
+}
+
 func TestOddParametersBreakNoPage(t *testing.T) {
 	s := testkit.NewSandbox(t)
 	tr := dashtest.NewTranscript(s, s.Project, "one", 0).Prompt("go").Save()

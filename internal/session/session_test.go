@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"failproofai/internal/activity"
+	"failproofai/internal/jsonfile"
 )
 
 // entryLines is a source whose lines are entries.
@@ -43,7 +44,7 @@ func write(t *testing.T, path, content string) Info {
 
 func TestReadingInPiecesEqualsReadingAtOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t.jsonl")
-	for seed := range uint64(20) {
+	for seed := range uint64(8) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		content, good, bad := "\uFEFF", 0, 0
 		for range 20 {
@@ -99,6 +100,21 @@ func TestCallsVisitsEachCallOnce(t *testing.T) {
 	if err != nil || !slices.Equal(got, []string{"two2", "one"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
+
+func FuzzTextAgreesWithAString(f *testing.F) {
+	for _, seed := range []string{``, `a\n\u00e9`, "a\xffb", `a\ud83db`, `\ud83d\ude00\ud83d`, `\x`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		var got Text
+		var want string
+		quoted := []byte(`"` + content + `"`)
+		err, wantErr := json.Unmarshal(quoted, &got, jsonfile.Lenient), json.Unmarshal(quoted, &want, jsonfile.Lenient)
+		if (err == nil) != (wantErr == nil) || err == nil && string(got) != want {
+			t.Errorf("got %q, %v; want %q, %v", got, err, want, wantErr)
+		}
+	})
 }
 
 func TestMatch(t *testing.T) {

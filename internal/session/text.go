@@ -3,6 +3,7 @@ package session
 import (
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,7 +16,11 @@ type Text string
 func (t *Text) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	switch in.PeekKind() {
 	case '"':
-		return json.UnmarshalDecode(in, (*string)(t))
+		// The library would copy a long output three times. Invalid UTF-8 is replaced, despite the error.
+		quoted, err := in.ReadValue()
+		plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+		*t = Text(unsafe.String(unsafe.SliceData(plain), len(plain)))
+		return err
 	case '[':
 		var parts []Text
 		err := json.UnmarshalDecode(in, &parts)
