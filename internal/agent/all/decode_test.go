@@ -13,6 +13,7 @@ import (
 	"failproofai/internal/agent/all"
 	"failproofai/internal/jsonfile"
 	"failproofai/internal/policy"
+	"failproofai/internal/testkit"
 )
 
 // A payload is JSON, or the name of one captured from the real client. want is the event's name, tool and
@@ -127,6 +128,7 @@ func TestSender(t *testing.T) {
 // Whatever comes in, each agent gives an event, and an answer that carries a denial's reason.
 func FuzzDecode(f *testing.F) {
 	f.Setenv("HOME", f.TempDir())
+	f.Setenv("FAILPROOFAI_TEST_BINARY", testkit.Binary) // or each worker would build it, from that empty home
 	for _, test := range decodings {
 		f.Add(test.event, payloadOf(f, test.agent, test.payload))
 	}
