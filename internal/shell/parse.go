@@ -78,7 +78,8 @@ type shallowReader struct{ text *strings.Reader }
 func (r shallowReader) Read(p []byte) (int, error) {
 	const framesPerLevel = 30
 	var frame [1]uintptr
-	if r.text.Len() < int(r.text.Size()) && runtime.Callers(MaxNesting*framesPerLevel, frame[:]) > 0 {
+	// Walking the stack is slow the first time, and one buffer of text cannot nest deeply enough.
+	if left := r.text.Len(); left > 0 && left < int(r.text.Size()) && runtime.Callers(MaxNesting*framesPerLevel, frame[:]) > 0 {
 		return 0, errTooDeep
 	}
 	return r.text.Read(p)
