@@ -1,4 +1,6 @@
 package cli
 
-// The commands that read sessions need SQLite for OpenCode's. The hook does not, so it is linked from here.
-import _ "failproofai/internal/agent/opencode/sqlite"
+import (
+	// The commands that read sessions need SQLite for OpenCode's. The hook does not, so it is linked from here.
+	_ "failproofai/internal/agent/opencode/sqlite"
+)

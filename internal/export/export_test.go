@@ -2,6 +2,8 @@ package export_test
 
 import (
 	"compress/gzip"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -265,6 +267,25 @@ func TestStandardVariables(t *testing.T) {
 			t.Errorf("no %s in %s", want, body)
 		}
 	}
+}
+
+func TestMutualTLS(t *testing.T) {
+	t.Parallel()
+	s, c := testkit.NewSandbox(t), newCollector(t, nil, func(server *httptest.Server) {
+		server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+		server.StartTLS()
+	})
+	key, err := x509.MarshalPKCS8PrivateKey(c.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Write(logFile, lines(0, 1))
+	s.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Certificate().Raw})))
+	s.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	s.Env = append(s.Env, "OTEL_EXPORTER_OTLP_CERTIFICATE=cert.pem")
+	export(s, 1, "Sent 0 records", "--endpoint", c.URL, "--retry-for", "0")
+	s.Env = append(s.Env, "OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE=cert.pem", "OTEL_EXPORTER_OTLP_CLIENT_KEY=key.pem")
+	export(s, 0, "Sent 1 record", "--endpoint", c.URL)
 }
 
 func TestBadSettingsSendNothing(t *testing.T) {

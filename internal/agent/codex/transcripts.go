@@ -88,11 +88,12 @@ func (t *rollout) add(s *session.Session, r *record) {
 		t.cwd, s.Model = cmp.Or(p.Cwd, t.cwd), cmp.Or(p.Model, s.Model)
 		s.Cwd, s.Branch, s.Parent = cmp.Or(s.Cwd, p.Cwd), cmp.Or(s.Branch, p.Git.Branch), cmp.Or(s.Parent, p.Parent)
 	case "message":
-		if p.Role == "assistant" {
+		switch {
+		case p.Role == "assistant":
 			s.Say("", session.Reply, r.Time, p.Content)
-		} else if p.Role == "user" && strings.HasPrefix(string(p.Content), "<hook_prompt") {
+		case p.Role == "user" && strings.HasPrefix(string(p.Content), "<hook_prompt"):
 			s.Say("", session.Notice, r.Time, session.Text(session.Tagged(string(p.Content), "hook_prompt")))
-		} else if p.Role == "user" && !injected(string(p.Content)) {
+		case p.Role == "user" && !injected(string(p.Content)):
 			t.addPrompt(s, r, p.Content)
 		}
 	case "user_message":

@@ -71,10 +71,11 @@ func eachGeneration(use func(Database, generation) (done bool, err error)) error
 	var tables []string
 	err = db.Query(func(row []string) bool { tables = append(tables, row[0]); return true }, "SELECT name FROM sqlite_schema")
 	for _, g := range generations {
-		if done := false; err == nil && slices.Contains(tables, g.sessions) {
-			if done, err = use(db, g); done {
-				break
-			}
+		if err != nil || !slices.Contains(tables, g.sessions) {
+			continue
+		}
+		if done, err := use(db, g); done || err != nil {
+			return err
 		}
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package sqlite, once imported, lets package opencode read its sessions.
+// Package sqlite lets package opencode read its sessions. Importing it is enough.
 package sqlite
 
 import (
