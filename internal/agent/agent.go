@@ -50,6 +50,11 @@ type Administered interface {
 	Managed() (path string, hooks []Hook)
 }
 
+// Unmasking is an agent that lets some output reach the model as it is.
+type Unmasking interface {
+	CannotMask(*policy.Event) bool
+}
+
 // Reply is what the hook process does to answer.
 type Reply struct {
 	Stdout []byte

@@ -22,10 +22,6 @@ import (
 	"failproofai/internal/text"
 )
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) { root.AddCommand(auditCommand()) })
-}
-
 type auditFlags struct {
 	agents, projects, policies []string
 	since, against, report     string

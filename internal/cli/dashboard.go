@@ -15,8 +15,6 @@ import (
 	"failproofai/internal/dashboard"
 )
 
-func init() { commands = append(commands, addDashboard) }
-
 // addDashboard leaves root.Args unset, since only then does cobra suggest a command for a mistyped one.
 func addDashboard(root *cobra.Command) {
 	port := root.Flags().String("port", "", "the dashboard's `port` (default $PORT, or 8020; 0 takes a free one)")

@@ -13,10 +13,6 @@ import (
 	"failproofai/internal/text"
 )
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) { root.AddCommand(exportCommand()) })
-}
-
 func exportCommand() *cobra.Command {
 	x := export.Exporter{Warn: func(message string) { fmt.Fprintln(os.Stderr, "failproofai:", text.Printable(message)) }}
 	var endpoint string

@@ -30,9 +30,6 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// commands holds each file's contribution to the root command.
-var commands []func(root *cobra.Command)
-
 // Run carries out a command line and returns the exit status: 1 for a failure, 2 for a mistake in usage.
 func Run(args []string) int {
 	root := &cobra.Command{
@@ -46,10 +43,9 @@ and saves what it is about to destroy. With no command, it serves the dashboard.
   failproofai                        open the dashboard`,
 		Version: release(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(policiesCommand(), checkCommand(), logCommand(), allowCommand(), doctorCommand(), schemaCommand())
-	for _, add := range commands {
-		add(root)
-	}
+	root.AddCommand(policiesCommand(), checkCommand(), logCommand(), allowCommand(), doctorCommand(), undoCommand(),
+		trustCommand(), auditCommand(), exportCommand(), schemaCommand(), typesCommand(), scrubCommand())
+	addDashboard(root)
 	// Cobra's own errors, about flags and arguments, all come before this.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }

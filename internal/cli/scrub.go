@@ -7,20 +7,18 @@ import (
 	"failproofai/internal/hook"
 )
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) {
-		root.AddCommand(&cobra.Command{
-			Use:    "scrub AGENT SESSION FOLDER",
-			Short:  "Mask the output of a failed command; the agent's shell runs this",
-			Hidden: true,
-			Args:   cobra.ExactArgs(3),
-			RunE: func(_ *cobra.Command, args []string) error {
-				a, err := all.Named(args[0])
-				if err == nil {
-					hook.Scrub(a, args[1], args[2])
-				}
-				return err
-			},
-		})
-	})
+func scrubCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "scrub AGENT SESSION FOLDER",
+		Short:  "Mask the output of a failed command; the agent's shell runs this",
+		Hidden: true,
+		Args:   cobra.ExactArgs(3),
+		RunE: func(_ *cobra.Command, args []string) error {
+			a, err := all.Named(args[0])
+			if err == nil {
+				hook.Scrub(a, args[1], args[2])
+			}
+			return err
+		},
+	}
 }

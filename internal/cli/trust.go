@@ -18,10 +18,6 @@ import (
 	"failproofai/internal/trust"
 )
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) { root.AddCommand(trustCommand()) })
-}
-
 func trustCommand() *cobra.Command {
 	var yes, revoke, list bool
 	cmd := &cobra.Command{

@@ -8,14 +8,12 @@ import (
 	"failproofai/internal/script"
 )
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) {
-		root.AddCommand(&cobra.Command{
-			Use:     "types",
-			Short:   "Print the TypeScript declarations for custom policies",
-			Example: "  failproofai types > .failproofai/policies/failproofai.d.ts",
-			Args:    cobra.NoArgs,
-			Run:     func(*cobra.Command, []string) { fmt.Print(script.Types) },
-		})
-	})
+func typesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "types",
+		Short:   "Print the TypeScript declarations for custom policies",
+		Example: "  failproofai types > .failproofai/policies/failproofai.d.ts",
+		Args:    cobra.NoArgs,
+		Run:     func(*cobra.Command, []string) { fmt.Print(script.Types) },
+	}
 }

@@ -19,10 +19,6 @@ import (
 // maxChangesShown keeps the question on the same screen as the command that it is about.
 const maxChangesShown = 30
 
-func init() {
-	commands = append(commands, func(root *cobra.Command) { root.AddCommand(undoCommand()) })
-}
-
 func undoCommand() *cobra.Command {
 	var list, yes, asJSON bool
 	cmd := &cobra.Command{

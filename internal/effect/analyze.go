@@ -14,7 +14,6 @@ type analysis struct {
 	marks
 
 	tables   [][]program
-	rowsOf   map[string][]*program
 	parent   *Call // the call whose command or script is being followed
 	remote   bool
 	scripts  []string          // being followed, to stop one that runs itself
@@ -30,7 +29,7 @@ type analysis struct {
 //	Edit                       file_path, old_string, new_string, replace_all; or edits, a list of those;
 //	                           or patch, in the "*** Begin Patch" format
 //	NotebookEdit               notebook_path, new_source
-//	Grep, Glob, LS             path, and glob or pattern
+//	Grep, Glob, LS             path or paths, and glob or pattern
 func Analyze(place Place, tool string, input map[string]any) *Effects {
 	a := &analysis{Effects: &Effects{Place: place}, disk: disk{past: place.Past}, tables: tables}
 	sh := shell.New(a, filepath.ToSlash(place.Dir))
@@ -43,6 +42,12 @@ func Analyze(place Place, tool string, input map[string]any) *Effects {
 			return sh.Eval(command, "")
 		}
 		a.fileTool(sh, tool, input)
+		more, _ := input["paths"].([]any)
+		for _, path := range more {
+			if path, ok := path.(string); ok && path != input["path"] {
+				a.fileTool(sh, tool, map[string]any{"path": path, "glob": input["glob"], "pattern": input["pattern"]})
+			}
+		}
 		return ""
 	})
 	a.Limit, a.Unparsed = sh.Limit, sh.Unparsed

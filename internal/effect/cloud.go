@@ -120,7 +120,7 @@ func ghAPI(r *run) {
 	if r.out = shell.Unknown; method == "DELETE" && matches("repos/*/*", endpoint) {
 		r.note(Irreversible, deletesRepo)
 	}
-	if matchWords([]string{pipelineEndpoints}, []string{endpoint}, true) && !strings.HasSuffix(endpoint, "/generate-notes") ||
+	if matchesEither(pipelineEndpoints, endpoint) && !strings.HasSuffix(endpoint, "/generate-notes") ||
 		endpoint == "graphql" && (strings.Contains(query, "mergePullRequest") || strings.Contains(query, "enablePullRequestAutoMerge")) {
 		r.note(RunsPipeline, "merges, releases or drives workflows through the API")
 	}

@@ -85,6 +85,11 @@ var packageManagers = []program{
 	{names: "dpkg rpm pacman", operands: allData, facts: []rule{{"... failproofai -r|-P|-e|-R|--remove|--purge|--erase", DisablesGuard, removesGuard}}},
 	{names: "make gmake just task", options: "-C -f^ -j?", operands: allData},
 	{names: "failproofai", options: "--port --cli --scope --tool --hook", does: ownCommand},
+	{names: "codex", options: "-c --config --disable", operands: allData, does: func(r *run) {
+		if r.fits("features disable *hooks") || slices.ContainsFunc(r.values("-c --config --disable"), func(v string) bool { return hasWord("hooks features.hooks=false", v) }) {
+			r.note(DisablesGuard, "turns Codex's hooks off")
+		}
+	}},
 	{names: "claude", options: "--settings --setting-sources -p?", operands: allData, does: func(r *run) {
 		if r.Has("--bare --safe-mode --restricted") || strings.Contains(r.value("--settings"), "disableAllHooks") {
 			r.note(DisablesGuard, "starts an agent without the guard's hooks")

@@ -61,8 +61,20 @@ func (p Place) Scratch(path string) bool {
 			return true
 		}
 	}
-	temp := store.Resolve(os.TempDir())
+	temp := os.TempDir()
+	if temp != "/tmp" && !p.Past {
+		temp = store.Resolve(temp)
+	}
 	return temp != filepath.Dir(temp) && below(path, temp)
+}
+
+// Exists reports whether something is at a path. In a replay, nothing is known to be.
+func (p Place) Exists(path string) bool {
+	if p.Past {
+		return false
+	}
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // IsSystem reports whether a path belongs to the operating system.

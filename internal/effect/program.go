@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"failproofai/internal/shell"
 )
@@ -103,9 +104,17 @@ func programName(word string) string {
 	return name
 }
 
+// rowCache is filled as names come up. An index of all would cost more to build than one call's searches.
+var rowCache struct {
+	sync.Mutex
+	of map[string][]*program
+}
+
 // rows finds what the tables have on a program, also under a name such as python3.12 or mkfs.ext4.
 func (a *analysis) rows(name string) []*program {
-	if rows, ok := a.rowsOf[name]; ok {
+	rowCache.Lock()
+	defer rowCache.Unlock()
+	if rows, ok := rowCache.of[name]; ok {
 		return rows
 	}
 	var rows []*program
@@ -122,10 +131,10 @@ func (a *analysis) rows(name string) []*program {
 			break
 		}
 	}
-	if a.rowsOf == nil {
-		a.rowsOf = map[string][]*program{}
+	if rowCache.of == nil || len(rowCache.of) > 5000 {
+		rowCache.of = map[string][]*program{}
 	}
-	a.rowsOf[name] = rows
+	rowCache.of[name] = rows
 	return rows
 }
 
@@ -148,7 +157,9 @@ func (r *run) parse() (chain []*program) {
 		}
 		before := parseWords(args, spec, style, true)
 		path := append(slices.Clip(subcommand), before.operand(0))
-		i := slices.IndexFunc(rows, func(p *program) bool { return p.sub != "" && matchWords(strings.Fields(p.sub), path, true) })
+		i := slices.IndexFunc(rows, func(p *program) bool {
+			return p.sub != "" && strings.Count(p.sub, " ") == len(subcommand) && matchWords(strings.Fields(p.sub), path, true)
+		})
 		if i < 0 {
 			r.words = parseWords(args, spec, style, false)
 			r.Subcommand, r.spec = subcommand, spec
@@ -272,11 +283,20 @@ func matchWords(patterns, words []string, whole bool) bool {
 			}
 			return false
 		}
-		if i >= len(words) || !slices.ContainsFunc(strings.Split(pattern, "|"), func(p string) bool { return matchesAcross(p, words[i]) }) {
+		if i >= len(words) || !matchesEither(pattern, words[i]) {
 			return false
 		}
 	}
 	return !whole || len(patterns) == len(words)
+}
+
+func matchesEither(alternatives, word string) bool {
+	for pattern := range strings.SplitSeq(alternatives, "|") {
+		if pattern == word || strings.ContainsAny(pattern, "*?") && matchesAcross(pattern, word) {
+			return true
+		}
+	}
+	return false
 }
 
 // note records a fact. Of a command sent elsewhere, only what it does to data counts.

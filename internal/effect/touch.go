@@ -67,6 +67,9 @@ func globSelection(pattern string) *Selection {
 }
 
 func matches(pattern, name string) bool {
+	if !strings.ContainsAny(pattern, `*?[\`) {
+		return pattern == name
+	}
 	ok, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
 	return ok
 }

@@ -74,7 +74,7 @@ func (c *Call) answer(outcome policy.Outcome) {
 	reply := a.Reply(e, outcome)
 	send(reply)
 	defer os.Exit(reply.Exit)
-	c.log(e, outcome)
+	c.log(a, e, outcome)
 }
 
 func send(reply agent.Reply) {

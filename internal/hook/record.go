@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"failproofai/internal/activity"
+	"failproofai/internal/agent"
 	"failproofai/internal/config"
 	"failproofai/internal/guard"
 	"failproofai/internal/policy"
@@ -45,11 +46,14 @@ func (c *Call) enforced(name string) bool {
 	return c.config.EnabledBy(&policy.Policy{Name: name}) == config.Admin
 }
 
-func (c *Call) log(e *policy.Event, outcome policy.Outcome) {
+func (c *Call) log(a agent.Agent, e *policy.Event, outcome policy.Outcome) {
 	var records []activity.Record
 	for _, r := range outcome.Results {
 		if r.Decision == policy.Allow {
 			continue
+		}
+		if unmasking, ok := a.(agent.Unmasking); ok && r.Decision == policy.Redact && unmasking.CannotMask(e) {
+			r.Verdict = policy.Verdict{Decision: policy.Observe, Reason: "The output holds a secret, which " + a.Title() + " gives no way to mask."}
 		}
 		records = append(records, activity.Record{
 			Timestamp: time.Now().UTC().Format(activity.TimeLayout), DurationMs: time.Since(c.start).Milliseconds(),

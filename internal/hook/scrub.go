@@ -36,7 +36,7 @@ func Scrub(a agent.Agent, sessionID, launchDir string) {
 		activity.Diagnose("cannot mask a failed command's output: %v", errors.Join(err, overwrite(path, agent.Withheld+"\n")))
 		return
 	}
-	c.log(c.event, outcome)
+	c.log(a, c.event, outcome)
 }
 
 func (c *Call) scrub(path string, outcome *policy.Outcome) (err error) {

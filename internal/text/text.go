@@ -12,10 +12,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Shorten cuts s to about limit bytes, at a character boundary.
+// Shorten cuts s to about limit bytes. It drops a word that the cut would split, since half a secret is
+// no longer recognised as one.
 func Shorten(s string, limit int) string {
 	if len(s) <= limit {
 		return s
+	}
+	if i := strings.LastIndexAny(s[:limit+1], " \t\n\"'="); i > max(0, limit-120) {
+		limit = i
 	}
 	return strings.ToValidUTF8(s[:limit], "") + "…"
 }

@@ -48,11 +48,16 @@ func (Agent) Reply(e *policy.Event, o policy.Outcome) agent.Reply {
 	return agent.JSON(a)
 }
 
+// CannotMask implements agent.Unmasking.
+func (Agent) CannotMask(e *policy.Event) bool {
+	return e.RawName != beforeRead && !strings.HasPrefix(e.Tool, "mcp__")
+}
+
 func afterTool(e *policy.Event, o policy.Outcome) (output any, context string) {
 	note := agent.Afterword(o)
 	switch {
 	case !agent.Replaces(o):
-	case !strings.HasPrefix(e.Tool, "mcp__"):
+	case (Agent{}).CannotMask(e):
 		note = agent.Lines(cannotHide, agent.Context(o))
 	case o.Withhold:
 		output = map[string]any{"content": []any{map[string]string{"type": "text", "text": agent.Withheld}}}

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,7 +97,7 @@ func firstReached(place effect.Place, f effect.File, file string, isFolder bool)
 		candidates, _ = filepath.Glob(filepath.Join(file, "*"))
 	}
 	for _, candidate := range candidates {
-		if _, err := os.Lstat(candidate); (err == nil || place.Past) && (!isFolder || !isPublic(filepath.Base(candidate))) && reaches(f, candidate) {
+		if (place.Past || place.Exists(candidate)) && (!isFolder || !isPublic(filepath.Base(candidate))) && reaches(f, candidate) {
 			return candidate
 		}
 	}

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func systemDamage(place effect.Place, f effect.File) string {
 		return "changes the system file " + path
 	case f.Op.Changes() && effect.IsSystem(f.Path):
 		// Adding a tool under /usr/local overwrites nothing.
-		if _, err := os.Lstat(f.Path); err == nil || !strings.HasPrefix(path, "/usr/local/") {
+		if place.Exists(f.Path) || !strings.HasPrefix(path, "/usr/local/") {
 			return verb(f.Op) + " the system file " + path
 		}
 	}

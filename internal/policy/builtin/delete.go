@@ -39,7 +39,7 @@ func checkDeletes(e *policy.Event, p policy.Params) policy.Verdict {
 		if f.Op != effect.Delete || !f.Recursive && !f.Bulk || f.Fresh {
 			continue
 		}
-		if info, err := os.Lstat(f.Origin); err == nil && info.IsDir() { // moved away first, then deleted
+		if info, err := os.Lstat(f.Origin); !place.Past && err == nil && info.IsDir() { // moved away first, then deleted
 			f.Path = f.Origin
 		}
 		problem := deleteProblem(place, f)

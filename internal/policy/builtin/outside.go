@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -20,7 +19,7 @@ var blockReadOutside = &policy.Policy{
 				f.Vague && (f.Path == "" || store.Within(e.Place.Project, f.Path)) || store.Within(f.Path, "/dev") {
 				continue
 			}
-			if _, err := os.Lstat(f.Path); f.Guess && err != nil || inAny(e.Place, p.Strings("allowPaths"), f.Path) || inAgentFolder(e, f.Path) {
+			if f.Guess && !e.Place.Exists(f.Path) || inAny(e.Place, p.Strings("allowPaths"), f.Path) || inAgentFolder(e, f.Path) {
 				continue
 			}
 			return policy.Because(policy.Deny, f.Call, verb(f.Op)+" "+e.Place.Show(f.Path)+", which is outside the project",

@@ -27,10 +27,10 @@ var blockFailproofai = &policy.Policy{
 				continue
 			}
 			if own == nil {
-				own = &ownFiles{Event: e, switches: e.Switches(), store: store.Resolve(filepath.Join(e.Place.Home, store.Folder))}
+				own = &ownFiles{Event: e, switches: e.Switches(), store: filepath.Join(e.Place.Home, store.Folder)}
 				if !e.Place.Past {
 					own.binary, _ = os.Executable()
-					own.binary = store.Resolve(own.binary)
+					own.binary, own.store = store.Resolve(own.binary), store.Resolve(own.store)
 					own.custom = e.CustomFiles()
 				}
 			}
@@ -67,7 +67,7 @@ func (o *ownFiles) judge(f effect.File) policy.Verdict {
 				return deny("reads the guard's private files in " + shown)
 			}
 		}
-	case f.Op == effect.Create && (f.Recursive || o.exists(f.Path)):
+	case f.Op == effect.Create && (f.Recursive || o.Place.Exists(f.Path)):
 	case o.isCustomPolicy(f) && f.Op != effect.Delete && f.Op != effect.Move && f.Op != effect.Chmod:
 		return policy.Because(policy.Ask, f.Call, "changes the custom policy file "+shown, "The user must confirm a change to the guard's rules.")
 	case o.isOwn(f.Path) || o.isOwn(f.Named) || o.isCustomPolicy(f):
@@ -81,11 +81,6 @@ func (o *ownFiles) judge(f effect.File) policy.Verdict {
 		}
 	}
 	return pass
-}
-
-func (o *ownFiles) exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil && !o.Place.Past
 }
 
 // isRegistered reports whether a path is where an agent's settings are now, wherever that is.
@@ -120,7 +115,7 @@ func (o *ownFiles) held(f effect.File) string {
 	}
 	for _, path := range candidates {
 		aimedAt := f.Select == nil && f.Path == filepath.Dir(path) && strings.HasPrefix(filepath.Base(f.Path), ".") && !store.Within(f.Path, o.Place.Project)
-		if path != "" && reaches(f, path) && (aimedAt || o.exists(path)) {
+		if path != "" && reaches(f, path) && (aimedAt || o.Place.Exists(path)) {
 			return path
 		}
 	}
@@ -168,7 +163,7 @@ func (o *ownFiles) isSwitch(f effect.File, s policy.Switch) bool {
 		}
 	}
 	// Settings are often a link into a repository of dotfiles.
-	return filepath.Ext(f.Path) == filepath.Ext(s.Suffix) && store.Within(filepath.FromSlash(s.Suffix), o.Place.Home) && store.Resolve(s.Suffix) == f.Path
+	return !o.Place.Past && filepath.Ext(f.Path) == filepath.Ext(s.Suffix) && store.Within(filepath.FromSlash(s.Suffix), o.Place.Home) && store.Resolve(s.Suffix) == f.Path
 }
 
 // edited is a file's content after a file tool has changed it.
