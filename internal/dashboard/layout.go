@@ -64,7 +64,7 @@ func (s *Server) layout(r *http.Request, p page) g.Node {
 		h.Div(h.ID("toast"), h.Role("status")),
 		h.Dialog(h.ID("confirm"), h.Aria("labelledby", "question"), h.Form(h.Method("dialog"),
 			h.P(h.ID("question")),
-			div("actions", h.Button(h.Value(""), g.Text("Cancel")), h.Button(h.ID("agree"), h.Class("primary"), h.Value("yes"))),
+			div("actions", h.Button(g.Text("Cancel")), h.Button(h.ID("agree"), h.Class("primary"))),
 		)),
 	)
 }

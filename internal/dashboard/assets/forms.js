@@ -42,9 +42,12 @@ function confirmed(question, action) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
   byId("question").textContent = question;
   byId("agree").textContent = action;
-  dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  // Not on "close", which comes later and could answer the next question.
+  return new Promise((resolve) => {
+    dialog.onsubmit = (event) => resolve(event.submitter?.id === "agree");
+    dialog.oncancel = () => resolve(false);
+  });
 }
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} button */
