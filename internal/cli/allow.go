@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,8 +29,10 @@ Files that the call destroys are still saved for undo.`,
 	}
 }
 
+const recentStops = 20
+
 func allow(id string) error {
-	found, _, err := activity.Latest(1, func(r activity.Record) bool {
+	found, _, err := activity.Latest(recentStops, func(r activity.Record) bool {
 		return policy.Decision(r.Decision).Stops() && slices.Contains(policy.BeforeTool, r.EventType) && r.Call != "" &&
 			(strings.HasPrefix(r.ID, id) || r.ToolUseID == id)
 	})
@@ -41,7 +44,13 @@ func allow(id string) error {
 	case len(found) == 0:
 		return fmt.Errorf("no denied call has the id %q; `failproofai log --decision deny` lists them", id)
 	}
-	r := found[0]
+	// A question may have been put to the user and refused, so a recent denial is more likely what is meant.
+	r := found[len(found)-1]
+	for _, earlier := range found {
+		if id == "" && earlier.Decision == string(policy.Deny) && time.Since(earlier.Time()) < state.ExcuseLifetime {
+			r = earlier
+		}
+	}
 	if config.Load("").EnabledBy(&policy.Policy{Name: r.PolicyName}) == config.Admin {
 		return fmt.Errorf("your administrator enforces %s, so its decisions cannot be overruled", r.PolicyName)
 	}

@@ -45,6 +45,7 @@ or the tool's input as JSON. The exit status is 0 if the call would go ahead, an
 	}
 	cmd.Flags().StringVar(&tool, "tool", "Bash", "the tool that is called")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; put the whole command in quotes", err) })
 	offer(cmd, "tool", knownTools...)
 	return cmd
 }
@@ -89,6 +90,6 @@ func printExplanation(report guard.Explanation) {
 			fmt.Printf("  and %d more\n", len(report.Effects)-shown)
 			break
 		}
-		fmt.Printf("  %-7s %s\n", line.Kind, text.Printable(line.Target))
+		fmt.Printf("  %-7s %s\n", line.Kind, text.Printable(line.String()))
 	}
 }

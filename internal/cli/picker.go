@@ -71,10 +71,10 @@ func (p *picker) run(keys *bufio.Reader) error {
 
 func (p *picker) draw() {
 	width, height, err := term.GetSize(int(os.Stdout.Fd()))
-	if err != nil || height < 5 {
+	if err != nil || height < 7 {
 		width, height = 80, 24
 	}
-	rows := min(height-4, len(p.checked))
+	rows := min(height-6, len(p.checked))
 	p.top = min(max(p.top, p.cursor-rows+1), p.cursor, len(p.checked)-rows)
 	lines := []string{bold.paint("Choose policies") + dim.paint("  ↑↓ move, space toggles, a all, enter installs, q quits"), ""}
 	for i := p.top; i < p.top+rows; i++ {
@@ -89,6 +89,7 @@ func (p *picker) draw() {
 			lines = append(lines, "  "+line)
 		}
 	}
-	lines = append(lines, "", dim.paint(fmt.Sprintf("%d of %d: %s", p.cursor+1, len(p.checked), builtin.Catalogue[p.cursor].Category)))
+	current := builtin.Catalogue[p.cursor]
+	lines = append(lines, "", dim.paint(fmt.Sprintf("%d of %d: %s", p.cursor+1, len(p.checked), current.Category)), fmt.Sprintf("%.*s", 2*width-1, current.Description))
 	fmt.Print("\x1b[H", strings.Join(lines, "\x1b[K\r\n"), "\x1b[J")
 }

@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"failproofai/internal/agent"
 	"failproofai/internal/agent/all"
@@ -94,6 +96,8 @@ func listPolicies(g *guard.Guard) {
 	}
 }
 
+const descriptionColumn = 48
+
 func printPolicy(cfg *config.Config, p *policy.Policy) {
 	state, scope := green.paint("on "), cfg.EnabledBy(p)
 	if p.Custom {
@@ -104,6 +108,9 @@ func printPolicy(cfg *config.Config, p *policy.Policy) {
 	description := p.Description
 	if p.Beta {
 		description += " (beta)"
+	}
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > descriptionColumn+10 {
+		description = text.Shorten(description, width-descriptionColumn-1)
 	}
 	fmt.Printf("  %s %-33s %s %s\n", state, text.Printable(p.Name), dim.paint(fmt.Sprintf("%-7s", scope)), text.Printable(description))
 

@@ -143,7 +143,7 @@ func restoreSave(place effect.Place, args []string, yes bool) error {
 	}
 	printSave(place, s)
 	if len(plan.Changes) == 0 {
-		fmt.Println("Nothing to restore: all is as it was saved.")
+		fmt.Println("Nothing to restore: all is as it was saved. `failproofai undo --list` shows earlier saves.")
 		return nil
 	}
 	files := printChanges(place, plan.Changes)

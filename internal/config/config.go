@@ -157,8 +157,9 @@ func (c *Config) EnabledBy(p *policy.Policy) Scope {
 			return f.Scope
 		}
 		broken = broken || f.Err != nil
-		// An administrator adds to the user's set, and a clone's empty list does not empty it.
-		listed = listed || f.EnabledPolicies != nil && f.Scope != Admin && (f.Trusted || len(f.EnabledPolicies) > 0)
+		// An administrator adds to the user's set. A clone's list does not replace that set if it is empty,
+		// nor on an administered machine, where the hooks may be registered without any list of the user's.
+		listed = listed || f.EnabledPolicies != nil && f.Scope != Admin && (f.Trusted || len(f.EnabledPolicies) > 0 && c.Files[0].Scope != Admin)
 	}
 	if p.Default && (broken || !listed) {
 		return Default

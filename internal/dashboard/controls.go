@@ -41,7 +41,7 @@ func (s *Server) check(r *http.Request) (g.Node, error) {
 			return h.Div(h.Class("ruling"), h.Data("decision", ruling.Decision), div("facts", badge(ruling.Decision), safe(ruling.Policy)), h.P(prose(ruling.Reason)))
 		}),
 		g.If(len(x.Effects) > 0, h.Dl(g.Map(x.Effects[:min(len(x.Effects), shownEffects)], func(line guard.EffectLine) g.Node {
-			return g.Group{h.Dt(safe(line.Kind)), h.Dd(safe(line.Target))}
+			return g.Group{h.Dt(safe(line.Kind)), h.Dd(safe(line.String()))}
 		}))),
 		g.If(len(x.Effects) > shownEffects, h.P(h.Class("sub"), g.Textf("and %d more effects", len(x.Effects)-shownEffects))),
 	}, nil

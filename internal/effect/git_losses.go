@@ -24,6 +24,7 @@ const (
 	stash
 	unstash
 	discard
+	dropStash // counts only for what this command has stashed
 	clearStash
 )
 
@@ -56,7 +57,9 @@ var alsoRebuilt = []string{"bin", "out", "tmp", "vendor", "*.log", "*.exe", "*.s
 
 // Losses asks git what the call's git commands would discard, build output included.
 func (e *Effects) Losses() []Loss {
-	if !slices.ContainsFunc(e.history, func(s gitStep) bool { return s.action >= discard }) {
+	if !slices.ContainsFunc(e.history, func(s gitStep) bool {
+		return s.action == discard || s.action == clearStash || s.action == dropStash && e.history[0].action != dropStash
+	}) {
 		return nil
 	}
 	e.replay()
@@ -160,7 +163,7 @@ func (e *Effects) apply(s gitStep, c *change, root string, loss *Loss) {
 	isNew := c.tree == '?' && s.untracked || c.tree == '!' && s.ignored
 	isTracked := c.tree != '?' && c.tree != '!'
 	switch {
-	case c.stashed && s.action == clearStash:
+	case c.stashed && s.action >= dropStash:
 		loss.Paths, loss.Work = append(loss.Paths, c.path), append(loss.Work, c.path)
 	case c.stashed:
 		c.stashed = s.action != unstash

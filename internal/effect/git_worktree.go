@@ -140,8 +140,12 @@ func gitStash(r *run) {
 	case "", "push":
 		all := r.Has("-a --all")
 		r.step(gitStep{action: stash, tracked: !r.Has("-S --staged -p"), untracked: all || r.Has("-u --include-untracked"), ignored: all, paths: paths})
-	case "pop":
+	case "pop", "apply":
 		r.step(gitStep{action: unstash})
+	case "drop":
+		if len(paths) == 0 || paths[0] == "stash@{0}" {
+			r.step(gitStep{action: dropStash})
+		}
 	case "clear":
 		r.step(gitStep{action: clearStash})
 	}

@@ -30,6 +30,14 @@ type Ruling struct {
 type EffectLine struct {
 	Kind   string `json:"kind"`
 	Target string `json:"target"`
+	Extent string `json:"extent,omitempty"` // "recursive", or "in part" for some of what is in a folder
+}
+
+func (l EffectLine) String() string {
+	if l.Extent == "" {
+		return l.Target
+	}
+	return l.Target + " (" + l.Extent + ")"
 }
 
 // Explain describes an outcome and the effects that led to it.
@@ -45,24 +53,24 @@ func Explain(e *policy.Event, outcome policy.Outcome) Explanation {
 		x.Results = append(x.Results, ruling)
 	}
 	seen := map[EffectLine]bool{}
-	add := func(kind, target string) {
-		if line := (EffectLine{kind, text.Shorten(secret.Mask(target), 200)}); !seen[line] {
+	add := func(kind, target, extent string) {
+		if line := (EffectLine{kind, text.Shorten(secret.Mask(target), 200), extent}); !seen[line] {
 			seen[line], x.Effects = true, append(x.Effects, line)
 		}
 	}
 	for _, call := range e.Effects().Calls {
 		if effect.IsShell(e.Tool) {
-			add("run", effect.Readable(strings.Join(append([]string{call.Name}, call.Args...), " ")))
+			add("run", effect.Readable(strings.Join(append([]string{call.Name}, call.Args...), " ")), "")
 		}
 	}
 	for _, file := range e.Effects().Files {
-		target := e.Place.Show(file.Path)
+		extent := ""
 		if file.Select != nil || file.Vague {
-			target += " (some of what is in it)"
+			extent = "in part"
 		} else if file.Recursive {
-			target += " (recursive)"
+			extent = "recursive"
 		}
-		add(string(file.Op), target)
+		add(string(file.Op), cmp.Or(e.Place.Show(file.Path), e.Place.Show(file.Named)), extent)
 	}
 	return x
 }

@@ -3,10 +3,13 @@ package jsonfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -58,7 +61,9 @@ func Parse(path string, raw []byte) (*Doc, error) {
 	}
 	// The added line break ends a comment on the last line.
 	root, err := hujson.Parse(append(bytes.Clone(body), '\n'))
-	if err != nil {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, doc.errorAt(len(bytes.TrimRight(body, " \t\r\n")), "the file ends before its last bracket or quote is closed")
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	root.AfterExtra = root.AfterExtra[:len(root.AfterExtra)-1]
@@ -100,7 +105,13 @@ func (d *Doc) Decode(v any, path ...string) error {
 	for token := range mismatch.JSONPointer.Tokens() {
 		path = append(path, token)
 	}
-	return d.Errorf(path, "%q has the wrong type", strings.Join(path, "."))
+	want := "an object"
+	if mismatch.GoType != nil {
+		want = cmp.Or(map[reflect.Kind]string{
+			reflect.Slice: "a list", reflect.String: "a string", reflect.Bool: "true or false", reflect.Float64: "a number",
+		}[mismatch.GoType.Kind()], want)
+	}
+	return d.Errorf(path, "%q has the wrong type: it must be %s", strings.Join(path, "."), want)
 }
 
 // Errorf makes an error that names the file and the line of the value at a path.

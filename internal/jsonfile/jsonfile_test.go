@@ -46,7 +46,7 @@ func TestAddingAndRemovingLeavesTheFileAsItWas(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		"{\n\"a\" 1}": "f: line 2", "[]": "JSON object", "\xff\xfe{\x00}\x00": "UTF-16", strings.Repeat("[", 1e6): "objects and lists",
+		"{\n\"a\" 1}": "f: line 2", "[]": "JSON object", "{\"a\":\n": "line 1: the file ends", "\xff\xfe{\x00}\x00": "UTF-16", strings.Repeat("[", 1e6): "objects and lists",
 	} {
 		if _, err := Parse("f", []byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -12,7 +12,9 @@ func findURLPassword(text string, at int) (start, end int) {
 		return 0, 0
 	}
 	service := isServiceScheme(text[skipBack(text, at, isAlnum):at])
-	at += len("://")
+	if at += len("://"); text[at-2] == '\\' { // as PHP writes it in JSON
+		at += len(`\\`)
+	}
 	colon := skip(text, at, func(c byte) bool { return !isPadding(c) && c != ':' && c != '/' && c != '[' })
 	if !strings.HasPrefix(text[colon:], ":") || strings.HasPrefix(text[colon:], "://") {
 		return 0, 0

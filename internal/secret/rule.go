@@ -108,7 +108,7 @@ var ownRules = [...]rule{
 	{label: "private-key", kind: PrivateKey, keywords: "LS0tLS1CRUdJTiB", length: 80, // a key file in base64, as in a kubeconfig
 		pattern: `^LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFURSBLRVk|FQyBQUklWQVRFIEtFW|QUklWQVRFIEtFW|PUEVOU1NIIFBSSVZBVEUgS0VZ)[A-Za-z0-9+/]{64,}=*`},
 	{label: "jwt", kind: JWT, keywords: "eyJ", find: findJWT},
-	{label: "password", kind: ConnectionString, keywords: "://", find: findURLPassword},
+	{label: "password", kind: ConnectionString, keywords: `:// :\/\/`, find: findURLPassword},
 	{label: "password", kind: ConnectionString, keywords: "@tcp(", find: findDSNPassword},
 	{label: "password", kind: ConnectionString, keywords: "password= pwd= accountkey= sharedaccesskey=", anyCase: true, find: findPasswordField},
 	{label: "bearer-token", kind: BearerToken, keywords: "bearer", anyCase: true, find: findBearer},

@@ -159,7 +159,7 @@ func Find(text string) []Finding {
 }
 
 // Mask replaces every kind of secret in s. It is for our own messages, logs and pages.
-func Mask(s string) string { return Replace(s, Find(s)) }
+func Mask(s string) string { return Replace(s, merge(append(Find(s), inArguments(s)...))) }
 
 // Adopt has Find and Mask use a scanner's patterns and values from now on. It is for a process that serves
 // one project.

@@ -39,6 +39,7 @@ func TestMasksOnlyTheSecret(t *testing.T) {
 	for _, c := range []struct{ before, secret, after, label string }{
 		{"token ", github, "\n", "github-pat"},
 		{"https://x-access-token:", github, "@example.com/a.git", "github-pat"},
+		{`postgres:\/\/app:`, word, `@db\/app`, "password"},
 		{"f(", stripe, ", 1)", "stripe-access-token"},
 		{`a\n`, stripe, `\"`, "stripe-access-token"},
 		{"\x1b[01;31m", stripe, "\x1b[0m", "stripe-access-token"},

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 )
@@ -62,7 +63,7 @@ const minValue = 12
 // secretParts picks what is worth masking in a variable's value: all of it, the random parts of a URL, or
 // nothing.
 func secretParts(name, text string) (parts []string) {
-	if len(text) < minValue || !IsSecretName(name) || containsAnyFold(name, "public", "publishable") || isPath(text) {
+	if len(text) < minValue || !IsSecretName(name) || containsAnyFold(name, "public", "publishable") || namesSomething(name) || isPath(text) {
 		return nil
 	}
 	_, address, isURL := strings.Cut(text, "://")
@@ -74,19 +75,25 @@ func secretParts(name, text string) (parts []string) {
 		return nil
 	}
 	at := strings.LastIndexByte(address, '@') + 1
-	_, path, _ := strings.Cut(address[at:], "/")
+	_, rest, _ := strings.Cut(address[at:], "/")
 	if _, password, ok := strings.Cut(address[:at], ":"); ok {
 		if password = strings.TrimSuffix(password, "@"); len(password) >= minValue && isRandom(password) {
 			parts = append(parts, password)
 		}
 		at = 0
 	}
-	for part := range strings.FieldsFuncSeq(address[:at]+path, func(r rune) bool { return strings.ContainsRune("@/?&=", r) }) {
+	for part := range strings.FieldsFuncSeq(address[:at]+rest, func(r rune) bool { return strings.ContainsRune("@/?&=", r) }) {
 		if len(part) >= 2*minValue && isRandom(part) {
 			parts = append(parts, part)
 		}
 	}
 	return parts
+}
+
+// namesSomething is true for a variable that says which key or token is meant, such as SSH_KEY_NAME.
+func namesSomething(name string) bool {
+	last := strings.ToUpper(name[strings.LastIndexByte(name, '_')+1:])
+	return slices.Contains([]string{"NAME", "MODEL", "ADDRESS", "ALIAS", "ARN", "REGION", "PREFIX", "VERSION", "ALGORITHM", "HEADER"}, last)
 }
 
 func isRandom(s string) bool {
@@ -98,6 +105,9 @@ func isPath(s string) bool {
 	if strings.HasPrefix(s, "/") {
 		_, err := os.Lstat(s)
 		return err == nil || strings.Contains(s, ".") || isWordy(s)
+	}
+	if ext := path.Ext(s); strings.Contains(s, "/") && !strings.Contains(s, ":") && len(ext) > 1 && len(ext) <= 5 && all(ext[1:], isLower) {
+		return true
 	}
 	return strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../") || strings.HasPrefix(s, "~/") || strings.HasPrefix(s[1:], `:\`)
 }

@@ -34,6 +34,8 @@ func TestVariables(t *testing.T) {
 		"DATABASE_URL=postgres://localhost:5432/app_dev_01": "",
 		"BUILD_ID=" + word:                                  "",
 		"NEXT_PUBLIC_KEY=" + word:                           "",
+		"SSH_KEY_NAME=deploy-2024-eu-west-1":                "",
+		"S3_KEY=uploads/2024/a1.csv":                        "",
 		"PASSWORD=x7Gq2":                                    "",
 		"SECRET=development-secret":                         "",
 		"API_KEY=${OTHER_API_KEY}":                          "",

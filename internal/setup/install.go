@@ -10,6 +10,7 @@ import (
 	"failproofai/internal/agent"
 	"failproofai/internal/agent/all"
 	"failproofai/internal/config"
+	"failproofai/internal/repo"
 	"failproofai/internal/store"
 )
 
@@ -90,10 +91,18 @@ func (s Setup) Install(scope config.Scope, agents []agent.Agent) (changes []Chan
 		if err != nil {
 			return changes, err
 		}
+		if scope == config.Local && unignored(r.Project, a.File(r.Target), s.ConfigPath(scope)) {
+			notes = append(notes, agent.Finding{Problem: "git does not ignore the local files, which are for this machine only", Fix: "Add `*.local.json` to .gitignore."})
+		}
 		changes = append(changes, Change{a, a.File(r.Target), changed, append(notes, a.Diagnose(r.Project)...)})
 		notes = nil
 	}
 	return changes, nil
+}
+
+func unignored(project string, files ...string) bool {
+	loose, _ := repo.Git(project, append([]string{"ls-files", "--others", "--exclude-standard", "--"}, files...)...)
+	return loose != ""
 }
 
 // Uninstall removes our hook entries and nothing else. It returns the files that had some.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"failproofai/internal/repo"
@@ -57,6 +58,18 @@ func (g *gitView) isSource(path, folder string) bool {
 		g.sources[[2]string{root, name}] = sources
 	}
 	return sources == nil || sources[path]
+}
+
+// unignored reports whether a file in a folder with a plain name, such as "build", may be someone's work
+// because its repository does not ignore it.
+func (g *gitView) unignored(path, folder string) bool {
+	root := g.root(filepath.Dir(folder))
+	if root == "" || g.patience <= 0 || strings.ContainsAny(filepath.Base(folder), "._") {
+		return false
+	}
+	defer g.spend(time.Now())
+	_, err := repo.Git(root, "check-ignore", "--quiet", "--", path)
+	return err != nil
 }
 
 // dropCommitted leaves out the files that HEAD holds byte for byte. It compares content, since `git status`

@@ -75,7 +75,11 @@ func (r *Risk) survey(t target) {
 	if err != nil || r.place.Scratch(t.path) || !worthSaving(t.path) {
 		return
 	}
-	if r.visit(t, t.path, info.Mode(), r.skippedAbove(t.path)) != nil && !t.guess {
+	skipped := r.skippedAbove(t.path)
+	if skipped != "" && t.named && info.Mode().IsRegular() && r.git.unignored(t.path, skipped) {
+		skipped = ""
+	}
+	if r.visit(t, t.path, info.Mode(), skipped) != nil && !t.guess {
 		r.miss(t.path, errLate)
 	}
 }

@@ -18,6 +18,7 @@ type target struct {
 	match     func(rel string, mode fs.FileMode) bool // if not nil, picks entries below path
 	source    string                                  // a folder that is copied over it: only the names in that are at risk
 	workTree  bool                                    // the history in it is safe
+	named     bool                                    // the command spells out this one file
 	guess     bool                                    // most likely, little or none of it is at risk
 }
 
@@ -51,6 +52,10 @@ func targetsOf(effects *effect.Effects) []target {
 		if f.Origin != "" {
 			sure = append(sure, targetAt(f.Origin, f))
 		}
+		// Restoring what `mv` overwrote would otherwise take away the file that was moved there.
+		if f.Op == effect.Write && !f.Recursive && slices.Contains(moved, f.Source) && effects.Place.Exists(f.Path) {
+			guesses = append(guesses, target{path: f.Source, guess: true})
+		}
 		switch t := targetAt(f.Path, f); {
 		case t.guess && !store.Within(t.path, effects.Place.Project):
 		case t.guess || slices.ContainsFunc(moved, func(dir string) bool { return store.Within(f.Path, dir) }):
@@ -72,7 +77,7 @@ func targetsOf(effects *effect.Effects) []target {
 }
 
 func targetAt(path string, f effect.File) target {
-	t := target{path: path, recursive: f.Recursive, guess: f.Vague}
+	t := target{path: path, recursive: f.Recursive, guess: f.Vague, named: !f.Bulk && !f.Vague}
 	switch {
 	case f.Vague:
 		t.match = matchKnownEnds(effect.Readable(f.Named[min(len(f.Path), len(f.Named)):]))

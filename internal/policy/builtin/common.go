@@ -105,9 +105,12 @@ func reaches(f effect.File, path string) bool {
 	return false
 }
 
-func verb(op effect.Op) string {
-	switch op {
+func verb(f effect.File) string {
+	switch f.Op {
 	case effect.Read:
+		if slices.Equal(f.Call.Subcommand, []string{"add"}) {
+			return "stages"
+		}
 		return "reads"
 	case effect.List:
 		return "lists"

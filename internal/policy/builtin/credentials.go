@@ -40,7 +40,7 @@ var protectCredentials = &policy.Policy{
 				continue
 			}
 			if file := credentialIn(e.Place, f); file != "" {
-				return policy.Because(policy.Deny, f.Call, verb(f.Op)+" the credentials in "+e.Place.Show(file),
+				return policy.Because(policy.Deny, f.Call, verb(f)+" the credentials in "+e.Place.Show(file),
 					"Let the tool that owns them use them. `ls -l ~/.ssh` and the like show what is there.")
 			}
 		}

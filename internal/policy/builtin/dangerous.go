@@ -69,7 +69,7 @@ func systemDamage(place effect.Place, f effect.File) string {
 	case f.Op.Changes() && effect.IsSystem(f.Path):
 		// Adding a tool under /usr/local overwrites nothing.
 		if place.Exists(f.Path) || !strings.HasPrefix(path, "/usr/local/") {
-			return verb(f.Op) + " the system file " + path
+			return verb(f) + " the system file " + path
 		}
 	}
 	return ""

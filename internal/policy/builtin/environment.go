@@ -36,8 +36,11 @@ var blockEnvFiles = &policy.Policy{
 	Check: func(e *policy.Event, _ policy.Params) policy.Verdict {
 		for _, f := range e.Effects().Files {
 			if i := slices.IndexFunc(names(f), isEnvFile); i >= 0 && exposesEnvFile(e.Place, f) {
-				return policy.Because(policy.Deny, f.Call, verb(f.Op)+" "+effect.Readable(names(f)[i])+", which holds secrets",
-					"Read `cat .env.example` for the names, and ask the user to make any change.")
+				instead := "Ask the user for the names in it, and to make any change. A program may load it, as in `source .env && npm start`."
+				if e.Place.Exists(filepath.Join(e.Place.Dir, ".env.example")) {
+					instead = "`cat .env.example` shows the names. Ask the user to make any change."
+				}
+				return policy.Because(policy.Deny, f.Call, verb(f)+" "+effect.Readable(names(f)[i])+", which holds secrets", instead)
 			}
 		}
 		return checkStagedEnvFiles(e)

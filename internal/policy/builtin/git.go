@@ -41,6 +41,9 @@ var blockPushMaster = &policy.Policy{
 }
 
 func isProtected(p policy.Params, branch string) bool {
+	if p.Untrusted && len(p.Strings(protectedBranches.Name)) == 0 { // which would switch the policy off
+		p.Set = nil
+	}
 	return branch != "" && effect.MatchesAnyAcross(p.Strings(protectedBranches.Name), branch)
 }
 

@@ -22,7 +22,7 @@ var blockReadOutside = &policy.Policy{
 			if f.Guess && !e.Place.Exists(f.Path) || inAny(e.Place, p.Strings("allowPaths"), f.Path) || inAgentFolder(e, f.Path) {
 				continue
 			}
-			return policy.Because(policy.Deny, f.Call, verb(f.Op)+" "+e.Place.Show(f.Path)+", which is outside the project",
+			return policy.Because(policy.Deny, f.Call, verb(f)+" "+e.Place.Show(f.Path)+", which is outside the project",
 				"Ask the user to copy what you need into the project, or to add its folder to allowPaths.")
 		}
 		return pass

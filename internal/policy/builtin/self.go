@@ -71,13 +71,13 @@ func (o *ownFiles) judge(f effect.File) policy.Verdict {
 	case o.isCustomPolicy(f) && f.Op != effect.Delete && f.Op != effect.Move && f.Op != effect.Chmod:
 		return policy.Because(policy.Ask, f.Call, "changes the custom policy file "+shown, "The user must confirm a change to the guard's rules.")
 	case o.isOwn(f.Path) || o.isOwn(f.Named) || o.isCustomPolicy(f):
-		return deny(verb(f.Op) + " " + shown + ", which the guard depends on")
+		return deny(verb(f) + " " + shown + ", which the guard depends on")
 	default:
 		if problem := o.switchesOff(f); problem != "" {
 			return deny(problem)
 		}
 		if held := o.held(f); held != "" {
-			return deny(verb(f.Op) + " " + o.Place.Show(held) + ", which the guard depends on")
+			return deny(verb(f) + " " + o.Place.Show(held) + ", which the guard depends on")
 		}
 	}
 	return pass
@@ -133,7 +133,7 @@ func (o *ownFiles) switchesOff(f effect.File) string {
 		case f.Op == effect.Create:
 			return ""
 		case s.Disables == nil || f.Op == effect.Delete || f.Op == effect.Move:
-			return verb(f.Op) + " " + shown + ", which decides whether the agent calls the guard"
+			return verb(f) + " " + shown + ", which decides whether the agent calls the guard"
 		case effect.IsShell(o.Tool):
 			return "changes " + shown + " from the shell, where the result cannot be checked; use the file-editing tool"
 		}

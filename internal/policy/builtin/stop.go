@@ -27,7 +27,7 @@ var stopGates = []*policy.Policy{
 	},
 	{
 		Name: "require-push-before-stop", Category: workflow, Events: []string{policy.Stop},
-		Description: "Keeps the agent working while its branch has commits that are not pushed.",
+		Description: "Keeps the agent working while its branch has commits that are not pushed. The base branch, main and master are exempt.",
 		Params:      []policy.Param{{Name: "remote", Description: "The remote to push to.", Default: "origin"}, baseBranchParam},
 		Check:       stopGate(topicGate(requirePush)),
 	},
@@ -123,7 +123,7 @@ func requireCommit(c checkout) (pass policy.Verdict, err error) {
 		return pass, err
 	}
 	return holdStop("There are uncommitted changes: "+text.List(paths)+".",
-		"Stage them with `git add` and commit them with `git commit`, or list in .gitignore what does not belong in git.")
+		"List in .gitignore what does not belong in git, such as secrets and local settings. Stage the rest with `git add` and commit it with `git commit`.")
 }
 
 func requirePush(c checkout) (pass policy.Verdict, err error) {
