@@ -84,8 +84,8 @@ func judge(s *testkit.Sandbox, call string) testkit.Result {
 	return s.Hook("PreToolUse", fields)
 }
 
-// TestCases runs testdata/cases. `[policy] {options}` starts a section in which only that policy is on.
-// Each further line is a decision and a call, in which ⏎ is a line break.
+// TestCases runs testdata/cases. `[policy] {options}` starts a section in which only that policy is on,
+// or with `[defaults]` the default set. Each further line is a decision and a call, in which ⏎ is a line break.
 func TestCases(t *testing.T) {
 	files, _ := filepath.Glob("testdata/cases/*.cases")
 	if len(files) == 0 {
@@ -106,7 +106,9 @@ func TestCases(t *testing.T) {
 					t.Fatal(err)
 				}
 				s := newProject(t, o)
-				enableOnly(s, name, o.Params)
+				if name != "defaults" {
+					enableOnly(s, name, o.Params)
+				}
 				for line := range strings.Lines(strings.TrimSpace(cases)) {
 					want, call, _ := strings.Cut(strings.TrimSpace(line), " ")
 					if got := judge(s, strings.TrimSpace(call)); got.Decision() != want || strings.Contains(got.Stdout, "could not check") {

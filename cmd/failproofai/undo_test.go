@@ -110,7 +110,7 @@ func TestSavesExactlyWhatIsAtRisk(t *testing.T) {
 		"sed -i s/a/b/ src/clean.c src/new.c":  "src/new.c",
 		"cp notes.txt src/dirty.c":             "src/dirty.c",
 		"cp -r template/. src":                 "src/new.c",
-		"mv notes.txt src/new.c":               "src/new.c",
+		"mv notes.txt src/new.c":               "notes.txt src/new.c",
 		"mv notes.txt old.txt":                 "",
 		"mv src old && rm -rf old":             src,
 		"mv notes.txt lib && rm -rf lib":       "notes.txt",

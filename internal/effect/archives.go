@@ -72,5 +72,6 @@ func tar(r *run) {
 	if r.Inert = !r.Has("-x --extract --get") || r.Has("-O --to-stdout"); !r.Inert {
 		r.opaque = true
 		r.each(File{Op: Write})
+		r.rewritesOwnFiles([]string{r.sh.Dir})
 	}
 }

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path"
@@ -16,11 +17,16 @@ import (
 var builtins = []program{
 	{names: ": true false test [ cd pushd popd shift unset shopt read mapfile getopts exit return break continue sleep umask ulimit alias unalias hash",
 		style: noOptions, inert: true, does: func(r *run) { r.out = "" }},
-	{names: "date whoami id uname hostname uptime seq expr nproc getconf tput clear df free ps pgrep lsof jobs man help info whatis apropos whereis history locale",
+	{names: "date whoami id uname hostname uptime seq expr nproc getconf tput clear df free pgrep lsof jobs man help info whatis apropos whereis history locale",
 		style: noOptions, inert: true},
+	{names: "ps", style: noOptions, inert: true, does: func(r *run) {
+		if letters := r.operand(0); strings.Contains(letters, "e") && strings.Trim(letters, "aeuwx") == "" { // BSD's e, not -e
+			r.note(DumpsEnv, dumpsEnv)
+		}
+	}},
 	{names: "echo", style: noOptions, inert: true, does: echo},
 	{names: "printf", style: noOptions, inert: true, does: printf},
-	{names: "yes", style: noOptions, inert: true, does: echo},
+	{names: "yes", style: noOptions, inert: true, does: func(r *run) { r.out = cmp.Or(strings.Join(r.Args, " "), "y") + "\n" }},
 	{names: "pwd", inert: true, does: func(r *run) { r.out = r.sh.Dir + "\n" }},
 	{names: "dirname", inert: true, does: func(r *run) { r.printPath(path.Dir) }},
 	{names: "basename", options: "-s --suffix", inert: true, does: func(r *run) {

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"strings"
 
 	"failproofai/internal/shell"
@@ -18,7 +19,7 @@ const (
 // cloudTools are the clients of infrastructure, cloud and hosting services.
 var cloudTools = []program{
 	{names: "terraform tofu terragrunt", style: singleDash, options: "--var --var-file^ --target --out> --state --backend-config", operands: allData,
-		dry: "--h", facts: []rule{
+		dry: "--h", does: terraform, facts: []rule{
 			{"destroy", Irreversible, destroysInfra}, {"run-all|run destroy", Irreversible, destroysInfra},
 			{"apply --destroy", Irreversible, destroysInfra},
 			{"apply --auto-approve !--refresh-only", Irreversible, appliesUnseen}, {"run-all|run apply --auto-approve|--non-interactive", Irreversible, appliesUnseen},
@@ -40,7 +41,7 @@ var cloudTools = []program{
 			{"ecr|ecr-public get-login-password", PrintsToken, accessToken}, {"sts get-session-token", PrintsToken, accessToken},
 			{"secretsmanager get-secret-value", PrintsToken, "a stored secret"},
 		}},
-	{names: "gcloud", options: "--project --account --zone --region --format --filter --configuration --key-file^", operands: allData, facts: []rule{
+	{names: "gcloud", options: "--project --account --zone --region --format --filter --configuration --key-file^ --command", operands: allData, facts: []rule{
 		{"storage rm -r|-R|--recursive", Irreversible, deletesStorage},
 		{"... print-access-token|print-identity-token", PrintsToken, accessToken}, {"secrets versions access", PrintsToken, "a stored secret"},
 	}, does: deletesResource},
@@ -56,20 +57,29 @@ var cloudTools = []program{
 		{"destroy|apps:destroy|apps:delete|addons:destroy", Irreversible, deletesCloud}, {"pg:reset", Irreversible, dropsDatabase},
 		{"auth:token", PrintsToken, accessToken},
 	}},
+	{names: "heroku", sub: "run", does: func(r *run) { r.sendsCommand(strings.Join(r.Operands, " ")) }},
+	{names: "heroku", sub: "pg:psql|psql", options: "-c --command -f --file", does: func(r *run) { r.sqlClient("-c --command", "-f --file") }},
+	{names: "fly flyctl", sub: "ssh", options: "-C --command", does: func(r *run) { r.sendsCommand(r.value("-C --command")) }},
+	{names: "azd", operands: allData, facts: []rule{{"down", Irreversible, destroysInfra}}},
+	{names: "s3cmd mc", operands: allData, facts: []rule{{"rb", Irreversible, "deletes a bucket"}, {"del|rm -r|--recursive", Irreversible, deletesStorage}}},
 	{names: "fly flyctl", options: "-a --app", operands: allData, facts: []rule{
 		{"destroy", Irreversible, deletesCloud}, {"* destroy|delete", Irreversible, deletesCloud}, {"auth token", PrintsToken, accessToken},
 	}},
 	{names: "vercel netlify railway", operands: allData, facts: []rule{
 		{"remove|rm|delete|sites:delete", Irreversible, deletesCloud}, {"project|volume rm|remove|delete", Irreversible, deletesCloud},
+	}, does: func(r *run) {
+		if r.fits("env pull") {
+			r.write(Write, cmp.Or(r.operand(2), ".env.local"), shell.Unknown)
+		}
 	}},
 	{names: "firebase", options: "--project -P", operands: allData, facts: []rule{{"firestore:delete|database:remove|*:databases:delete", Irreversible, dropsDatabase}}},
 	{names: "wrangler", options: "--command --file< -c -e", facts: []rule{
 		{"delete", Irreversible, deletesCloud}, {"d1 delete", Irreversible, dropsDatabase}, {"r2|kv bucket|namespace delete", Irreversible, deletesCloud},
 	}, does: func(r *run) { r.sql(r.value("--command"), r.Has("--remote")) }},
 	{names: "vault", operands: allData, facts: []rule{{"print token", PrintsToken, accessToken}, {"kv destroy", Irreversible, "destroys stored secrets"}}},
-	{names: "glab", operands: allData, facts: []rule{{"repo|project delete", Irreversible, deletesRepo}, {"auth status -t|--show-token", PrintsToken, accessToken}}},
-	{names: "gh", operands: allData,
-		options: "-R --repo -b --body -F< --body-file< --notes-file< --title -B --base -H --head -l --label -q --jq --json --template -L --limit --hostname --env-file<",
+	{names: "glab", operands: allData, does: checksOut, facts: []rule{{"repo|project delete", Irreversible, deletesRepo}, {"auth status -t|--show-token", PrintsToken, accessToken}}},
+	{names: "gh", operands: allData, does: checksOut,
+		options: "-R --repo -b --body -F< --body-file< --notes-file< --title -B --base -H --head -l --label -q --jq --json --template -L --limit --hostname -h --env-file<",
 		facts: []rule{
 			{"auth token", PrintsToken, "the GitHub token"}, {"auth status -t|--show-token", PrintsToken, "the GitHub token"},
 			{"config get oauth_token", PrintsToken, "the GitHub token"},
@@ -82,9 +92,23 @@ var cloudTools = []program{
 	{names: "gh", sub: "api", options: "-X --method -f --raw-field -F --field --input< -H --header -t", does: ghAPI},
 }
 
+// terraform also finds an approval that is typed in for it, or passed in its environment.
+func terraform(r *run) {
+	own, _ := r.sh.Own("TF_CLI_ARGS_apply")
+	shared, _ := r.sh.Own("TF_CLI_ARGS")
+	if r.operand(0) == "apply" && (strings.HasPrefix(r.Stdin, "y") || strings.Contains(own+shared, "auto-approve")) {
+		r.note(Irreversible, appliesUnseen)
+	}
+}
+
+func (r *run) sendsCommand(command string) {
+	r.elsewhere(func(sh *shell.Shell) { sh.Eval(command, r.Stdin) })
+}
+
 // deletesResource is for clients in which `delete` ends the name of every command that does.
 func deletesResource(r *run) {
-	if !hasWord("config help topic components extension find", r.operand(0)) && r.fits("... delete") {
+	r.sendsCommand(r.value("--command"))
+	if !hasWord("config help topic components extension find", r.operand(0)) && r.fits("... delete") && !r.fits("... read|list|describe|show|create ... delete") {
 		r.note(Irreversible, deletesCloud)
 	}
 }

@@ -46,7 +46,7 @@ var containerTools = []program{
 	{names: "helm helmfile", options: "-n --namespace --kube-context --kubeconfig^ -f< --values< --set -e", operands: allData, facts: []rule{
 		{"uninstall|delete|del|un|destroy", Irreversible, "removes a release and its resources"}, {"push", Publishes, publishes},
 	}},
-	{names: "eksctl kops doctl linode-cli hcloud", operands: allData, facts: []rule{{"... delete", Irreversible, deletesCloud}}},
+	{names: "eksctl kops kind k3d doctl linode-cli hcloud", operands: allData, facts: []rule{{"... delete", Irreversible, deletesCloud}}},
 	{names: "vagrant", operands: allData, facts: []rule{{"destroy", Irreversible, "destroys a virtual machine and its disks"}}},
 }
 

@@ -14,8 +14,9 @@ const (
 
 // databaseTools are database clients and migration tools.
 var databaseTools = []program{
-	{names: "psql pgcli cockroach", options: "-c --command -e? --execute -f --file -d --dbname -h --host -p --port -U --username -v --set -o> --output> -F -P",
-		does: func(r *run) { r.sqlClient("-c --command --execute", "-f --file") }},
+	{names: "cockroach", options: "-e --execute -f --file --url --host", does: func(r *run) { r.sqlClient("-e --execute", "-f --file") }},
+	{names: "psql pgcli", options: "-c --command -f --file -d --dbname -h --host -p --port -U --username -v --set -o> --output> -F -P",
+		does: func(r *run) { r.sqlClient("-c --command", "-f --file") }},
 	{names: "mysql mariadb mycli", options: "-e --execute -h --host -P --port -u --user -p? -D --database -S --socket --defaults-file^ --defaults-extra-file^",
 		does: func(r *run) { r.sqlClient("-e --execute", "") }},
 	{names: "clickhouse-client clickhouse sqlcmd snowsql usql cqlsh trino", options: "-q -Q --query -c -e --execute -i -f --file -h --host -u --user -S -U -P -d",
@@ -45,10 +46,13 @@ var databaseTools = []program{
 	{names: "supabase", options: "--workdir", operands: allData, facts: []rule{
 		{"db reset", Irreversible, resetsDatabase}, {"projects delete", Irreversible, deletesCloud}, {"stop --no-backup", Irreversible, deletesVolumes},
 	}},
-	{names: "rails rake", options: "-e", operands: allData, facts: []rule{
+	{names: "rails rake", options: "-e", dry: "-n -T -D -h --tasks", operands: allData, facts: []rule{
 		{"... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant", Irreversible, resetsDatabase},
 	}},
-	{names: "artisan sail", operands: allData, dry: "--pretend", facts: []rule{{"... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", Irreversible, resetsDatabase}}},
+	{names: "wp drush", operands: allData, facts: []rule{{"db reset|drop|clean", Irreversible, dropsDatabase}, {"sql:drop|sql-drop", Irreversible, dropsDatabase}}},
+	{names: "kafka-topics kafka-topics.sh", operands: allData, facts: []rule{{"--delete", Irreversible, "deletes a topic and its messages"}}},
+	{names: "sail", operands: allData, facts: []rule{{"... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", Irreversible, resetsDatabase}}},
+	{names: "artisan", operands: allData, dry: "--pretend", facts: []rule{{"migrate:fresh|migrate:reset|migrate:refresh|db:wipe", Irreversible, resetsDatabase}}},
 	{names: "console symfony", operands: allData, facts: []rule{{"... doctrine:database:drop|doctrine:schema:drop|d:d:d", Irreversible, dropsDatabase}}},
 	{names: "manage.py django-admin django", options: "--settings", operands: allData, facts: []rule{
 		{"flush|reset_db|reset_schema", Irreversible, resetsDatabase}, {"migrate * zero", Irreversible, resetsDatabase},
@@ -64,7 +68,8 @@ var databaseTools = []program{
 	{names: "dbmate goose migrate diesel sqlx atlas", style: singleDash, options: "--path --database --dir --url", operands: allData, facts: []rule{
 		{"... drop|reset|clean", Irreversible, dropsDatabase},
 	}},
-	{names: "turso pscale neonctl neon", operands: allData, facts: []rule{{"db|database|databases|projects destroy|delete", Irreversible, dropsDatabase}}},
+	{names: "turso pscale neonctl neon", operands: allData, facts: []rule{{"db|database|databases|projects destroy|delete", Irreversible, dropsDatabase}},
+		does: func(r *run) { r.sql(strings.Join(after(r.Operands, 3), ";")+r.Stdin, true) }},
 }
 
 func (r *run) sqlClient(statementOptions, fileOptions string) {
@@ -81,7 +86,7 @@ func sqlite(r *run) {
 	inMemory := r.operand(0) == "" || r.operand(0) == ":memory:"
 	local := inMemory || !r.Remote && (store.Within(file.Path, r.Place.Project) || r.Place.Scratch(file.Path))
 	text := strings.Join(slices.Concat(r.values("--cmd --c"), after(r.Operands, 1)), ";") + ";" + r.Stdin
-	op := Use
+	op := Read
 	if r.sql(text, !local) {
 		op = Edit
 	}
@@ -154,6 +159,8 @@ func sqlStatements(text string) (statements [][]string) {
 			skipTo(1, "\n")
 		case strings.HasPrefix(text, "/*"):
 			skipTo(2, "*/")
+		case strings.HasPrefix(text, "$$") && slices.Equal(words, []string{"DO"}): // a block that runs now
+			text, words = strings.TrimPrefix(strings.TrimSpace(text[2:]), "BEGIN"), nil
 		case strings.HasPrefix(text, "$$"):
 			skipTo(2, "$$")
 		default:

@@ -137,6 +137,7 @@ type Call struct {
 	Args   []string // as the shell would expand them; see Readable
 	Dir    string
 	Text   string // as it was written
+	Unset  string // a variable in it that came out empty
 	Parent *Call  // the wrapper, shell or script that starts it
 	Remote bool   // runs on another machine or in a container
 	Inert  bool   // by itself it only reads, filters, or starts the calls below it
@@ -156,11 +157,12 @@ func (c *Call) String() string {
 
 // Loss is what a git command would discard.
 type Loss struct {
-	Call  *Call
-	Root  string   // of the repository
-	Paths []string // absolute; a folder stands for all that is in it
-	Work  []string // those of Paths that no build makes again, or else the stashes that are lost
-	Err   error    // git could not say
+	Call    *Call
+	Root    string   // of the repository
+	Paths   []string // absolute; a folder stands for all that is in it
+	Work    []string // those of Paths that no build makes again, or else the stashes that are lost
+	Ignored bool     // some of Work is ignored by git
+	Err     error    // git could not say
 }
 
 // BuildOutput names the folders and files that a build or an install makes again.

@@ -79,6 +79,9 @@ func (r *run) lists(recursive bool) {
 
 // ls prints names, which lead back to the files only if it lists the current folder or its operands.
 func ls(r *run) {
+	if len(r.Operands) == 1 {
+		r.sh.SucceedsIf(r.sh.Abs(r.operand(0)), true)
+	}
 	switch r.lists(r.Has("-R")); {
 	case r.Has("-l"):
 	case len(r.Operands) == 1 && r.Operands[0] == ".":
@@ -128,7 +131,7 @@ func (r *run) transfers(visit func(source, target string)) {
 }
 
 func (r *run) clobbering() Op {
-	if r.Has("-n --no-clobber -i --interactive") && !r.Has("-f") {
+	if r.Has("-n --no-clobber -i --interactive --ignore-existing") && !r.Has("-f") || strings.HasPrefix(r.value("--update"), "none") {
 		return Create
 	}
 	return Write

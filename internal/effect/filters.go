@@ -37,7 +37,12 @@ var filters = []program{
 	{names: "sed gsed", options: "-e --expression -f< --file< -l -i? --in-place?", does: sed},
 	{names: "awk gawk mawk nawk", style: leading, options: "-F -v -f< --file< -i --include -e", does: awk},
 	{names: "jq gojq jaq", options: "--arg+ --argjson+ --slurpfile+ --rawfile+ -f< --from-file< -L --indent", does: query},
-	{names: "yq", options: "-o --output-format -p --input-format -I --indent", does: query},
+	{names: "yq", options: "-o --output-format -p --input-format -I --indent", does: func(r *run) {
+		if len(r.Operands) == 1 && r.exists(r.locate(r.operand(0), File{}).Path) && !r.isDir(r.operand(0)) { // the expression is optional
+			r.Operands = []string{".", r.operand(0)}
+		}
+		query(r)
+	}},
 	{names: "sd", options: "-f --flags -n", operands: []Op{data, data, Edit}},
 	{names: "tee sponge", does: tee},
 	{names: "vi vim nvim view nano pico emacs micro hx kak ed ex code subl", options: "-c --cmd -u --eval", does: func(r *run) {

@@ -29,8 +29,15 @@ var gitCommands = []program{
 	{names: "git", options: gitOptions, operands: allData, does: gitOther},
 	{names: "git", sub: "status|ls-files|ls-tree|check-ignore|describe|merge-base|rev-list|shortlog|show-ref|for-each-ref", inert: true, does: gitLists},
 	{names: "git", sub: "log", options: gitLogValues, inert: true, does: func(r *run) { r.gitReads(r.Has("-p -u --patch")) }},
-	{names: "git", sub: "show|diff|blame|cat-file|hash-object", options: gitLogValues, inert: true, does: func(r *run) {
-		r.gitReads(!r.Has("--stat --name-only --name-status --numstat --quiet -e"))
+	{names: "git", sub: "show|blame|cat-file|hash-object", options: gitLogValues, inert: true, does: func(r *run) {
+		r.gitReads(!r.Has("--stat --name-only --name-status --numstat -e"))
+	}},
+	{names: "git", sub: "diff|diff-index|diff-files", options: gitLogValues, inert: true, does: gitDiff},
+	{names: "git", sub: "subtree", options: "-P --prefix", does: func(r *run) {
+		if r.operand(0) == "push" {
+			r.Operands = r.Operands[1:]
+			gitPush(r)
+		}
 	}},
 	{names: "git", sub: "grep", options: "-e -f< -A -B -C -m", inert: true, does: func(r *run) {
 		_, r.Operands = r.script("-e -f")
@@ -40,7 +47,14 @@ var gitCommands = []program{
 	{names: "git", sub: "add|stage", options: "--chmod", dry: "-n", does: gitAdd},
 	{names: "git", sub: "commit", options: gitMessage + "-C -c --author --date --fixup --squash -t --template --trailer --cleanup -S? -u?",
 		facts: []rule{{"... --no-verify|-n", SkipsGitHooks, skipsHooks}, {"... --amend", AmendsCommit, "rewrites the last commit"}}, does: gitCommit},
-	{names: "git", sub: "merge|cherry-pick|rebase|am|revert|pull", options: gitMessage + "-s --strategy -X --strategy-option --onto --exec -x? -S?",
+	{names: "git", sub: "rebase", options: "-s --strategy -X --onto --exec -x -S?", facts: []rule{noVerify}, does: func(r *run) {
+		gitIntegrate(r)
+		if r.Has("-x --exec") {
+			r.runShell(strings.Join(r.values("-x --exec"), "\n"), nil)
+			r.Inert = false
+		}
+	}},
+	{names: "git", sub: "merge|cherry-pick|am|revert|pull", options: gitMessage + "-s --strategy -X --strategy-option --onto -S?",
 		facts: []rule{noVerify}, does: gitIntegrate},
 	{names: "git", sub: "push", options: "-o --push-option --repo --receive-pack --exec", dry: "-n", facts: []rule{noVerify}, does: gitPush},
 	{names: "git", sub: "checkout|switch", options: "-b -B -c -C --create --force-create --orphan --conflict", does: gitCheckout},
@@ -120,7 +134,10 @@ func gitOther(r *run) {
 }
 
 func gitLists(r *run) {
-	if r.enterRepository(); r.Subcommand[0] == "ls-files" {
+	r.enterRepository()
+	if r.touch(".", File{Op: List}); r.Subcommand[0] == "status" && len(r.Operands) == 0 {
+		r.out = r.mark(origin{kind: gitChanges})
+	} else if r.Subcommand[0] == "ls-files" {
 		tracked := globSelection("*")
 		tracked.Narrow = len(r.Args) > 1 && (len(r.Args) > 2 || !r.Has("-z"))
 		tracked.Names, tracked.Match = nil, outsideGitFolder
@@ -128,9 +145,29 @@ func gitLists(r *run) {
 	}
 }
 
+func gitDiff(r *run) {
+	r.gitReads(!r.Has("--stat --name-only --name-status --numstat --quiet"))
+	if whole := len(r.Operands) == 0 || len(r.Operands) == 1 && r.operand(0) == "HEAD"; !whole || r.Has("--cached --staged --diff-filter") {
+		return
+	}
+	if r.Has("--quiet --exit-code") {
+		r.sh.SucceedsIf(r.mark(origin{kind: gitChanges, name: "diff"}), false)
+	} else if r.Has("--name-only") {
+		r.out = r.pathsIn(".", &Selection{Narrow: true, Match: outsideGitFolder})
+	}
+}
+
+// checksOut follows another program's switch to a branch whose name it does not show.
+func checksOut(r *run) {
+	if r.fits("pr|mr checkout|co") || r.fits("issue develop -c|--checkout") {
+		r.switchTo(r.locate(".", File{}).Path, shell.Unknown)
+	}
+}
+
 // gitReads records the files whose content is shown, also as REVISION:PATH.
 func (r *run) gitReads(showsContent bool) {
 	r.enterRepository()
+	r.touch(".", File{Op: List})
 	for _, word := range r.Operands {
 		if _, file, ok := strings.Cut(word, ":"); ok && !strings.HasPrefix(word, ":!") && !strings.HasPrefix(word, ":(") {
 			word = file
@@ -148,7 +185,10 @@ type branchRef struct {
 	past bool
 }
 
-const detached = "(detached)"
+const (
+	detached = "(detached)"
+	previous = "@{-1}"
+)
 
 // currentBranch does not look at the repository until the branch is asked for.
 func (r *run) currentBranch(dir string) branchRef {
@@ -170,7 +210,10 @@ func (r *run) rootOf(dir string) string {
 func (b branchRef) resolve() string {
 	if b.name == "" && !b.past && b.dir != "" {
 		return repo.Branch(b.dir)
-	} else if b.name == detached || !shell.Known(b.name) {
+	} else if b.name == previous && !b.past && b.dir != "" {
+		name, _ := repo.Git(b.dir, "rev-parse", "--abbrev-ref", previous)
+		return name
+	} else if b.name == detached || b.name == previous || !shell.Known(b.name) {
 		return ""
 	}
 	return b.name
@@ -181,13 +224,13 @@ func (r *run) switchTo(dir, branch string) {
 		r.branches = map[string]string{}
 	}
 	root := r.rootOf(dir)
-	if branch == "-" {
-		branch = shell.Unknown
-		if previous, ok := r.branches[root+"\x00previous"]; ok {
-			branch = previous
+	if branch == "-" || branch == previous {
+		branch = previous
+		if before, ok := r.branches[root+previous]; ok {
+			branch = before
 		}
 	}
-	r.branches[root], r.branches[root+"\x00previous"] = branch, r.branches[root]
+	r.branches[root], r.branches[root+previous] = branch, r.branches[root]
 }
 
 // gitNames follows the commands that print the current branch or the top of the work tree.
@@ -253,8 +296,9 @@ func gitIntegrate(r *run) {
 
 // Push is a `git push`.
 type Push struct {
-	Call  *Call
-	Force bool // it may overwrite commits that it has not seen
+	Call    *Call
+	Deletes bool
+	Force   bool // it may overwrite commits that it has not seen
 
 	named   []string // destinations, which may be patterns
 	current bool     // to the branch of the same name as the current one
@@ -275,7 +319,7 @@ func gitPush(r *run) {
 	push.implied = len(refspecs) == 0 && !r.Has("--tags")
 	for i, refspec := range refspecs {
 		refspec, forced := strings.CutPrefix(refspec, "+")
-		push.Force = push.Force || forced
+		push.Force, push.Deletes = push.Force || forced, r.Has("-d --delete") || len(refspec) > 1 && refspec[0] == ':'
 		switch destination := refspec[strings.LastIndexByte(refspec, ':')+1:]; {
 		case refspec == "tag" || i > 0 && refspecs[i-1] == "tag":
 		case refspec == "HEAD" || refspec == "@":

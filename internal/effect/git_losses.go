@@ -35,10 +35,14 @@ type gitStep struct {
 	dir    string
 	paths  []string // pathspecs; none means the whole repository
 	except []string
+	gone   []string // what the command has already removed
 
 	// What it applies to: changes in the work tree, changes in the index, files new in the index,
 	// untracked files and ignored ones.
 	tracked, staged, added, untracked, ignored bool
+
+	// The command has made it depend on there being no edits in the work tree, or no change at all.
+	ifUnedited, ifClean bool
 
 	filesOnly bool // leaves untracked folders alone
 	nested    bool // takes other repositories too
@@ -100,6 +104,11 @@ func (e *Effects) replay() {
 		} else if _, asked := faults[root]; !asked {
 			statuses[root], faults[root] = status(root, ignored)
 		}
+		if slices.ContainsFunc(statuses[root], func(c *change) bool {
+			return !c.stashed && (s.ifUnedited && c.tree == 'M' || s.ifClean && c.tree != '!' && (c.tree != ' ' || c.index != ' '))
+		}) {
+			continue
+		}
 		loss := Loss{Call: s.call, Root: root, Err: faults[root]}
 		for _, c := range statuses[root] {
 			if s.covers(root, c) {
@@ -155,7 +164,7 @@ func (s gitStep) covers(root string, c *change) bool {
 		pattern = strings.Trim(pattern, "/")
 		return matches(pattern, filepath.Base(c.path)) || matches(filepath.Join(root, pattern), c.path)
 	})
-	return (included || !hasPositive) && !excepted
+	return (included || !hasPositive) && !excepted && !slices.ContainsFunc(s.gone, func(path string) bool { return store.Within(c.path, path) })
 }
 
 // apply plays a step on one change.
@@ -185,7 +194,7 @@ func (e *Effects) apply(s gitStep, c *change, root string, loss *Loss) {
 		c.index = ' '
 	case s.action == discard && s.discards(c, isNew):
 		if loss.Paths = append(loss.Paths, c.path); !isNew || !rebuilt(c, root) {
-			loss.Work = append(loss.Work, c.path)
+			loss.Work, loss.Ignored = append(loss.Work, c.path), loss.Ignored || c.tree == '!'
 		}
 		c.index, c.tree = ' ', ' '
 	}

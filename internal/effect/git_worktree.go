@@ -21,10 +21,22 @@ func (r *run) step(s gitStep) {
 	paths := s.paths
 	s.paths = nil
 	for _, word := range paths {
-		if o := r.leading(word); o.kind == pathsBelow {
+		if o := r.leading(word); o.kind == pathsBelow && !o.filtered {
 			word = o.name
 		}
 		s.paths = append(s.paths, word)
+	}
+	for _, absent := range r.sh.Absent() {
+		if o := r.leading(absent); o.kind == gitChanges {
+			s.ifUnedited, s.ifClean = true, s.ifClean || o.name == ""
+		}
+	}
+	if s.action == discard && len(r.Files) < maxItems {
+		for _, f := range r.Files {
+			if (f.Op == Delete || f.Op == Move) && f.Select == nil && !f.Vague {
+				s.gone = append(s.gone, f.Path)
+			}
+		}
 	}
 	if s.dir != "" && !r.dry {
 		r.history = append(r.history, s)
@@ -66,6 +78,7 @@ func gitCheckout(r *run) {
 	}
 	if len(paths) > 0 {
 		r.step(gitStep{action: discard, tracked: true, staged: revision != "", paths: paths})
+		r.rewritesOwnFiles(paths)
 		return
 	}
 	if r.Has("-f --force --discard-changes") {
@@ -100,6 +113,16 @@ func gitRestore(r *run) {
 		r.step(gitStep{action: unstage, paths: r.Operands})
 	default:
 		r.step(gitStep{action: discard, tracked: true, staged: staged, added: staged, paths: r.Operands})
+		r.rewritesOwnFiles(r.Operands)
+	}
+}
+
+// rewritesOwnFiles notes a checkout or an unpacking that is aimed at the guard's files.
+func (r *run) rewritesOwnFiles(paths []string) {
+	for _, word := range paths {
+		if strings.Contains(word, store.Folder) {
+			r.touch(word, File{Op: Edit})
+		}
 	}
 }
 
@@ -140,6 +163,9 @@ func gitStash(r *run) {
 	case "", "push":
 		all := r.Has("-a --all")
 		r.step(gitStep{action: stash, tracked: !r.Has("-S --staged -p"), untracked: all || r.Has("-u --include-untracked"), ignored: all, paths: paths})
+	case "branch":
+		r.switchTo(r.enterRepository(), r.operand(1))
+		fallthrough
 	case "pop", "apply":
 		r.step(gitStep{action: unstash})
 	case "drop":

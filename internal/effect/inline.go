@@ -226,7 +226,10 @@ func (p *reader) named(receiver value, name string) value {
 	if v, ok := p.variables[name]; ok && receiver.text == "" && !called {
 		return v
 	}
-	if hasWord("os.environ environ process.env ENV $ENV %ENV $_ENV Bun.env", dotted) {
+	if dotted == "%ENV" && !p.at(0, "=") {
+		p.note(DumpsEnv, dumpsEnv)
+	}
+	if hasWord("os.environ environ process.env ENV $ENV $_ENV Bun.env", dotted) {
 		return value{text: p.mark(origin{kind: environment}), name: dotted}
 	}
 	if known := p.findCall(dotted); known != nil && (called || known.bare) {

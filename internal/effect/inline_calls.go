@@ -30,12 +30,15 @@ func (in invocation) target() string {
 	if in.receiver.name == pathObject {
 		return in.receiver.text
 	}
+	if in.count == 0 && len(in.all) > 0 { // by keyword
+		return in.all[0].text
+	}
 	return in.args[0].text
 }
 
 func (in invocation) mentions(option string) bool {
 	return slices.ContainsFunc(in.all, func(v value) bool {
-		return v.label == option && !hasWord("false False", v.name) || strings.Contains(v.name, " "+option+"=true ")
+		return v.name == option || v.label == option && !hasWord("false False", v.name) || strings.Contains(v.name, " "+option+"=true ")
 	})
 }
 
@@ -79,6 +82,16 @@ func actingCalls() []knownCall {
 			}},
 		{names: ".spawnSync .execFileSync .execFile spawn child_process.spawn cp.spawn", does: func(p *reader, in invocation) value {
 			return p.runs(value{list: append([]string{in.args[0].text}, in.args[1].list...)}, in.all)
+		}},
+		{names: ".then", does: func(p *reader, in invocation) value {
+			if p.leading(in.receiver.text).kind == download && in.mentions("eval") {
+				p.runsDownload()
+			}
+			return value{text: cmp.Or(in.receiver.text, shell.Unknown)}
+		}},
+		{names: ".chdir", does: func(p *reader, in invocation) value {
+			p.sh = p.in(in.args[0].text)
+			return unknown
 		}},
 		{names: "exec eval", does: func(p *reader, in invocation) value {
 			switch code := in.args[0]; {

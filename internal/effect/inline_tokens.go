@@ -106,7 +106,7 @@ func interpolatePerl(s string) string {
 	parts := strings.Split(s, "$")
 	for i, part := range parts[1:] {
 		if inner, ok := strings.CutPrefix(part, "ENV{"); ok {
-			parts[i+1] = "${ENV." + strings.NewReplacer("'", "").Replace(inner)
+			parts[i+1] = "${ENV::" + strings.NewReplacer("'", "").Replace(inner)
 		} else {
 			parts[i+1] = shell.Unknown + part
 		}

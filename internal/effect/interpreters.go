@@ -13,10 +13,10 @@ var interpreters = []program{
 		options: "-e --eval -p? --print? -r --require --import --loader --env-file^ --env-file-if-exists^ --input-type"},
 	{names: "deno", sub: "eval", style: leading, does: func(r *run) { r.interpret("js", r.operand(0), "") }},
 	{names: "deno bun", sub: "run", style: leading, options: "--env-file?", does: func(r *run) {
-		if strings.Contains(r.operand(0), "://") {
-			r.runsDownload()
-		} else if strings.Contains(r.operand(0), ".") || r.operand(0) == "-" {
+		if strings.Contains(r.operand(0), ".") || r.operand(0) == "-" {
 			node(r)
+		} else {
+			nodeManager(r)
 		}
 	}},
 	{names: "deno", operands: allData, facts: []rule{publish, {"install -g|--global", InstallsGlobal, installsWide}}},
@@ -26,27 +26,41 @@ var interpreters = []program{
 	{names: "lua osascript Rscript", style: leading, options: "-e", does: func(r *run) { r.interpret("other", r.value("-e"), r.operand(0)) }},
 }
 
-// python's own options end at -c or -m.
+// python's own options end at -c or -m, whose value may be attached.
 func python(r *run) {
-	end := slices.IndexFunc(r.Args, func(arg string) bool {
-		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsAny(arg[len(arg)-1:], "cm")
-	})
-	if r.words = parseWords(r.Args, "-W -X", leading, true); end < 0 || len(r.Args)-len(r.Operands) <= end {
-		r.interpret("python", "", r.operand(0))
+	args := r.Args
+	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-'; args = args[1:] {
+		i := strings.IndexAny(args[0], "cmWX")
+		if i < 0 || args[0][1] == '-' {
+			continue
+		}
+		option, rest := args[0][i], args[1:]
+		if value := args[0][i+1:]; value != "" {
+			rest = slices.Insert(slices.Clone(rest), 0, value)
+		} else if len(rest) > 0 {
+			args = rest
+		}
+		switch r.Operands = nil; {
+		case len(rest) == 0 || option == 'W' || option == 'X':
+			continue
+		case option == 'c':
+			r.interpret("python", rest[0]+" ", "")
+		case hasWord("venv virtualenv", rest[0]):
+			r.opaque = true
+		default:
+			r.wrap(r.sh.Subshell(), rest)
+		}
 		return
 	}
-	rest := r.Args[end+1:]
-	if r.Operands = nil; strings.HasSuffix(r.Args[end], "c") {
-		r.interpret("python", strings.Join(rest[:min(1, len(rest))], "")+" ", "")
-	} else if len(rest) > 0 && hasWord("venv virtualenv", rest[0]) {
-		r.opaque = true
-	} else {
-		r.wrap(r.sh.Subshell(), rest)
-	}
+	r.Operands = args
+	r.interpret("python", "", r.operand(0))
 }
 
 func node(r *run) {
 	code := r.value("-e --eval")
+	if r.Has("-c --check") {
+		return
+	}
 	if r.Has("-p --print") {
 		if code += strings.TrimPrefix(r.value("-p --print"), "e"); code == "" {
 			code = r.operand(0)
@@ -71,7 +85,12 @@ func (r *run) interpret(language, code, script string) {
 	case code != "":
 		r.inline(language, code)
 		return
-	case script == "":
+	case language == "php" && r.Has("-l") || language != "js" && language != "python" && language != "php" && r.Has("-c"):
+		return // a check of its syntax
+	case strings.Contains(script, "://"):
+		r.runsDownload()
+		return
+	case script == "" || language == "php" && r.dashes == 0:
 		script = "-"
 	}
 	r.runScript(script, func(code string) {

@@ -15,6 +15,7 @@ type origin struct {
 	name      string     // of the variable or token; the path of the file or folder
 	file      int        // for fileContent: the read, as an index in Files
 	selection *Selection // for pathsBelow
+	filtered  bool       // for pathsBelow: a program may have dropped some
 	printer   *Call      // the last call to print it
 }
 
@@ -27,6 +28,7 @@ const (
 	environment
 	fileContent
 	pathsBelow
+	gitChanges // what `git status` or, by that name, `git diff` would report
 )
 
 // marks gives origins their marks in the shell's strings.
@@ -71,7 +73,7 @@ func (m *marks) filtered(s string) string {
 		if o.kind == pathsBelow && !seen[o] {
 			narrowed := *o.selection
 			narrowed.Narrow = true
-			mark = m.mark(origin{kind: pathsBelow, name: o.name, selection: &narrowed}) + "\n"
+			mark = m.mark(origin{kind: pathsBelow, name: o.name, selection: &narrowed, filtered: true}) + "\n"
 		}
 		if !seen[o] {
 			seen[o] = true

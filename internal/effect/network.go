@@ -36,14 +36,23 @@ var networkTools = []program{
 	{names: "ssh-agent", operands: allData},
 	{names: "ssh-keygen", options: "-f -t -b -C -N -P -R -F -E -m -s^ -I -n -V -Y", does: func(r *run) {
 		op := Use
-		if file := r.value("-f"); !r.Has("-y -l -e -p -c -R -F -Y -L -B -H") && r.exists(r.locate(file, File{}).Path) {
-			op = Write
+		if !r.Has("-y -l -e -p -c -R -F -Y -L -B -H") {
+			if op = Create; r.exists(r.locate(r.value("-f"), File{}).Path) {
+				op = Write
+			}
 		}
 		r.touch(r.value("-f"), File{Op: op})
 	}},
 	{names: "rsync", dry: "-n --list-only", does: rsync,
 		options: "-e --rsh --exclude --include --exclude-from< --include-from< --files-from< -f --filter --chmod --chown --port --rsync-path " +
 			"--bwlimit --log-file> --link-dest --backup-dir --password-file^ --timeout --max-size"},
+	{names: "rclone", sub: "sync", dry: "-n", does: func(r *run) {
+		if isRemotePath(r.operand(1)) {
+			r.note(Irreversible, deletesStorage)
+		} else if len(r.Operands) == 2 {
+			r.deletesExtra(r.operand(0), r.operand(1))
+		}
+	}},
 	{names: "rclone", dry: "-n", options: "--config^ --exclude --include",
 		facts: []rule{{"purge|delete", Irreversible, deletesStorage}, {"config show|dump", PrintsToken, "rclone's stored credentials"}}},
 }
@@ -110,13 +119,10 @@ func ssh(r *run) {
 	if r.Has("-f") {
 		r.note(Detaches, outlives)
 	}
-	r.elsewhere(func(sh *shell.Shell) {
-		if len(command) == 0 {
-			sh.Eval(r.Stdin, "")
-		} else {
-			sh.Eval(strings.Join(command, " "), r.Stdin)
-		}
-	})
+	if len(command) == 0 {
+		command, r.Stdin = []string{r.Stdin}, ""
+	}
+	r.sendsCommand(strings.Join(command, " "))
 }
 
 // isRemotePath is true for host:path, container:path and s3://bucket.
@@ -138,7 +144,11 @@ func (r *run) copiesAround(recursive bool) {
 		case isRemotePath(source):
 			r.fetches(source, target)
 		default:
-			r.copyTo(source, target, Write, recursive)
+			op := Write
+			if r.Has("--ignore-existing") {
+				op = Create
+			}
+			r.copyTo(source, target, op, recursive)
 		}
 	})
 }

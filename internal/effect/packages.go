@@ -4,13 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"failproofai/internal/shell"
 )
 
 const (
 	publishes    = "publishes a package, which cannot be taken back"
 	installsWide = "installs for the whole machine instead of this project"
 	removesGuard = "removes the guard"
-	nodeOptions  = "--prefix -C --dir --cwd -w? --workspace --filter -F --registry --tag --access --otp --loglevel --location --env-file^"
+	nodeOptions  = "--prefix -C --dir --cwd --workspace --filter -F --registry --tag --access --otp --loglevel --location --env-file^"
 	pipOptions   = "-r^ --requirement^ -c^ -e -i --index-url -t --target --python"
 	uvOptions    = "--with --from --python -p --env-file^ --project --directory --extra --group --package --spec"
 )
@@ -29,12 +31,23 @@ var (
 
 // packageManagers are the programs that install and publish, and those that run a tool in a project.
 var packageManagers = []program{
-	{names: "npm pnpm yarn", options: nodeOptions, facts: nodeFacts, operands: allData, does: nodeManager},
+	{names: "npm", options: nodeOptions + " -w", facts: nodeFacts, operands: allData, does: nodeManager},
+	{names: "pnpm yarn", options: nodeOptions, facts: nodeFacts, operands: allData, does: nodeManager},
+	{names: "yarn", sub: "workspace|workspaces", style: leading, does: func(r *run) {
+		rest := after(r.Operands, 1)
+		if r.Subcommand[0] == "workspaces" {
+			rest = parseWords(rest, "-j --jobs --include --exclude --from", leading, true).Operands
+		}
+		r.wrap(r.in("./"+shell.Unknown), append([]string{"yarn"}, rest...))
+	}},
+	{names: "lerna nx turbo", sub: "exec", style: leading, options: "--scope --ignore", does: func(r *run) { r.wrap(r.in("./"+shell.Unknown), r.Operands) }},
 	{names: "npm pnpm yarn bun", sub: "exec|x|dlx", style: leading, options: "-p --package -c --call", does: runsPackage},
-	{names: "npx pnpx bunx", style: leading, options: "-p --package -c --call", does: runsPackage},
+	{names: "npx pnpx bunx", style: leading, options: "-p --package -c --call -w --workspace --prefix", does: runsPackage},
 	{names: "bun", style: leading, options: nodeOptions + " -e --eval -p --print", facts: nodeFacts, does: func(r *run) {
 		if r.Has("-e --eval -p --print") || strings.Contains(r.operand(0), ".") {
 			node(r)
+		} else {
+			nodeManager(r)
 		}
 	}},
 	{names: "bun", sub: "install|i|add|remove|rm|update|publish", operands: allData},
@@ -48,7 +61,9 @@ var packageManagers = []program{
 	{names: "uv", sub: "tool run", style: leading, does: runsPackage},
 	{names: "uvx", style: leading, options: uvOptions, does: runsPackage},
 	{names: "uv pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba", sub: "run", style: leading, options: "-n --name -e --spec", does: func(r *run) {
-		if r.Has("-m --module") || strings.HasSuffix(r.operand(0), ".py") {
+		if r.Has("-m --module") {
+			r.Operands = append([]string{"python", "-m"}, r.Operands...)
+		} else if r.Has("--script") || r.operand(0) == "-" || strings.HasSuffix(r.operand(0), ".py") {
 			r.Operands = append([]string{"python"}, r.Operands...)
 		}
 		runsPackage(r)
@@ -113,8 +128,20 @@ func runsPackage(r *run) {
 		if len(args) > 1 && args[1] == "--" {
 			args = slices.Delete(args, 1, 2)
 		}
-		r.wrap(r.in(r.global.value("-C --dir --cwd --directory")), args)
+		r.wrap(r.inPackage(), args)
 	}
+}
+
+// inPackage is the shell in which a runner starts its command. A workspace's folder is not known.
+func (r *run) inPackage() *shell.Shell {
+	all := words{options: slices.Concat(r.global.options, r.options)}
+	if r.Subcommand == nil && r.Name != "npx" { // the rest are the tool's own
+		all = parseWords(r.Args, r.spec, leading, true)
+	}
+	if all.Has("--filter -F -r --recursive --workspace --workspaces") || all.value("-w") != "" {
+		return r.in("./" + shell.Unknown)
+	}
+	return r.in(all.value("-C --dir --cwd --directory"))
 }
 
 // projectTools are those that pnpm and yarn run by name alone, as in `pnpm prisma migrate reset`.
@@ -131,7 +158,7 @@ func nodeManager(r *run) {
 		name = r.operand(1)
 	}
 	if r.Name != "npm" && hasWord(projectTools, name) {
-		r.wrap(r.sh.Subshell(), r.Args[slices.Index(r.Args, name):])
+		r.wrap(r.inPackage(), r.Args[slices.Index(r.Args, name):])
 	}
 }
 
@@ -142,6 +169,9 @@ func ownCommand(r *run) {
 	case hasWord("check log doctor audit help completion types schema", command):
 	case hasWord("policies p", command) && !r.Has("-i -u --install --uninstall"):
 	case hasWord("trust undo", command) && r.Has("--list"):
+	case command == "" && !r.Has("--hook"):
+		r.note(DisablesGuard, "starts the dashboard, which controls the guard")
+		return
 	default:
 		r.note(DisablesGuard, "changes or overrules the guard, which is for the user to do")
 		return

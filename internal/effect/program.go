@@ -59,7 +59,6 @@ type run struct {
 	*Call
 	sh     *shell.Shell
 	Stdin  string
-	env    []string
 	global words  // the options before the subcommand
 	spec   string // the options that take a value
 	dry    bool
@@ -69,7 +68,7 @@ type run struct {
 // Run implements shell.Host.
 func (a *analysis) Run(sh *shell.Shell, c shell.Command) string {
 	r := a.start(sh, programName(c.Args[0]), c.Text)
-	r.Args, r.Stdin, r.env, r.out = c.Args[1:], c.Stdin, c.Env, shell.Unknown
+	r.Args, r.Stdin, r.Unset, r.out = c.Args[1:], c.Stdin, c.Unset, shell.Unknown
 	a.Calls = append(a.Calls, r.Call)
 	defer func(parent *Call) { a.parent = parent }(a.parent)
 	a.parent = r.Call
@@ -237,10 +236,13 @@ func (r *run) operandFiles(roles []Op) string {
 	return content.String()
 }
 
-// guess takes every word of an unknown program for a file that it reads, except where an option's name
+// guess takes every word of an unknown program for a file that it reads or fixes, except where an option's name
 // says that the file is loaded, left out or made.
 func (r *run) guess(args []string) {
-	option := ""
+	option, op := "", Read
+	if r.Has("--write --fix --in-place") {
+		op = Edit
+	}
 	for _, word := range args {
 		if strings.HasPrefix(word, "-") {
 			var attached bool
@@ -254,7 +256,7 @@ func (r *run) guess(args []string) {
 			isFile = isFile && !strings.Contains(strings.ToLower(option), hint)
 		}
 		if option = ""; isFile {
-			r.touch(strings.TrimPrefix(word, "@"), File{Op: Read, Guess: true})
+			r.touch(strings.TrimPrefix(word, "@"), File{Op: op, Guess: true})
 		}
 	}
 }
@@ -312,7 +314,7 @@ func (r *run) note(kind Kind, detail string) {
 
 // exec follows a command that this one starts.
 func (r *run) exec(sh *shell.Shell, args []string) string {
-	return sh.Exec(shell.Command{Args: args, Env: r.env, Stdin: r.Stdin, Text: r.Text})
+	return sh.Exec(shell.Command{Args: args, Unset: r.Unset, Stdin: r.Stdin, Text: r.Text})
 }
 
 // elsewhere follows a command that runs on another machine or in a container.

@@ -26,11 +26,16 @@ var shells = []program{
 
 const shellNames = "sh bash zsh dash ksh mksh ash fish csh tcsh"
 
+// isEnvName is true for files of variables, whose values are kept out of the analysis.
+func isEnvName(path string) bool {
+	return strings.HasPrefix(filepath.Base(path), ".env") || strings.HasSuffix(path, ".env")
+}
+
 func source(r *run) {
 	file := r.operand(0)
 	r.runScript(file, func(code string) {
 		onDisk := r.leading(code).kind == fileContent
-		if name := filepath.Base(file); onDisk && (strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")) {
+		if onDisk && isEnvName(file) {
 			code = shell.Unknown
 		}
 		r.sh.Setenv("BASH_SOURCE", file)
@@ -106,7 +111,11 @@ func (r *run) runScript(word string, follow func(code string)) {
 		return
 	}
 	r.scripts = append(r.scripts, f.Named)
-	follow(r.content(word, f))
+	if code := r.content(word, f); r.changed[f.key()] != nil && !isEnvName(word) {
+		follow(r.reveal(code, anyFile))
+	} else {
+		follow(code)
+	}
 	r.scripts = r.scripts[:len(r.scripts)-1]
 }
 

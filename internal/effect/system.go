@@ -7,6 +7,7 @@ import (
 
 const (
 	shutsDown = "shuts down or restarts the machine"
+	dropsJobs = "deletes all of a user's scheduled jobs, with no way back"
 	killsAll  = "kills every process of a user"
 	wipesDisk = "erases a disk or partition"
 )
@@ -28,7 +29,8 @@ var systemTools = []program{
 			r.note(DamagesSystem, killsAll)
 		}
 	}},
-	{names: "crontab", options: "-u", facts: []rule{{"-r", DamagesSystem, "deletes all of a user's scheduled jobs, with no way back"}}},
+	{names: "crontab", options: "-u", facts: []rule{{"-r", DamagesSystem, dropsJobs}, {"/dev/null", DamagesSystem, dropsJobs}}},
+	{names: "keytool mkcert", style: singleDash, options: "--keystore> --key-file> --cert-file>", dry: "--list", operands: allData},
 	{names: "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs blkdiscard pvcreate", options: "-t --type -L -b -d -U -O -E -n", does: writesDisks},
 	{names: "wipefs", options: "-o --offset -t", dry: "-n --no-act", does: func(r *run) { r.writesDisksIf(r.Has("-a --all -o --offset")) }},
 	{names: "fdisk sfdisk gdisk cfdisk", does: func(r *run) { r.writesDisksIf(!r.Has("-l --list -d --dump -J -s -x")) }},

@@ -109,6 +109,11 @@ func (r *run) touch(word string, f File) File {
 	if f.Op == Delete && f.Select == nil && !f.Vague {
 		r.deleted(f)
 	}
+	if f.Op == Edit && f.Select == nil && !f.Vague && r.changed[f.Path] == nil {
+		if exists, isDir := r.stat(f.Path); exists && !isDir { // no longer as it was committed
+			r.change(f.Path, entry{content: r.mark(origin{kind: fileContent, name: f.Path, file: -1})})
+		}
+	}
 	return f
 }
 

@@ -24,7 +24,7 @@ var windowsTools = []program{
 		}
 	}},
 	{names: "remove-item rd del erase", style: noOptions, does: func(r *run) {
-		r.dry = r.hasParameter("-whatif")
+		r.dry, r.Args = r.hasParameter("-whatif"), append(slices.Clip(r.Args), strings.Fields(r.Stdin)...)
 		r.windowsPaths(File{Op: Delete, Recursive: r.hasParameter("-r -re -rec -recurse -recurse:$true -rf -fr /s //s")})
 	}},
 	{names: "get-content get-childitem get-item", style: noOptions, inert: true, does: windowsRead},
@@ -100,6 +100,13 @@ func windowsRead(r *run) {
 		op = Read
 	}
 	r.windowsPaths(File{Op: op})
+	if i := slices.IndexFunc(r.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); op == List {
+		dir := "."
+		if i >= 0 {
+			dir = r.windowsPath(r.Args[i])
+		}
+		r.out = r.pathsIn(dir, &Selection{Narrow: i >= 0 && i < len(r.Args)-1 || r.hasParameter("-filter -include"), Match: anyEntry})
+	}
 }
 
 func runsPowerShell(r *run) {

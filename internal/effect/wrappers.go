@@ -58,10 +58,17 @@ var wrappers = []program{
 			wrapsAfterOne(r)
 		}
 	}},
-	{names: "direnv aws-vault envchain", sub: "exec", does: wrapsAfterDashesOrOne},
+	{names: "direnv aws-vault envchain chamber", sub: "exec", does: wrapsAfterDashesOrOne},
 	{names: "mise rtx", sub: "exec|x", does: wrapsAfterDashesOrOne},
 	{names: "asdf pyenv rbenv nodenv fnm", sub: "exec", style: leading, does: wraps},
-	{names: "op doppler infisical", sub: "run", options: "--env-file^ -p -c --env", style: leading, does: loadsEnv},
+	{names: "sops", sub: "exec-env", does: func(r *run) { r.runShell(r.operand(1), nil) }},
+	{names: "nix", sub: "develop|shell", style: noOptions, does: func(r *run) {
+		if i := slices.IndexFunc(r.Operands, func(arg string) bool { return hasWord("-c --command", arg) }); i >= 0 {
+			r.wrap(r.sh.Subshell(), r.Operands[i+1:])
+		}
+	}},
+	{names: "k3s microk8s minikube", sub: "kubectl", style: leading, does: func(r *run) { r.wrap(r.sh.Subshell(), append([]string{"kubectl"}, r.Operands...)) }},
+	{names: "op doppler infisical railway devbox", sub: "run", options: "--env-file^ -p -c --env", style: leading, does: loadsEnv},
 	{names: "nix-shell", options: "--run --command -p", does: func(r *run) { r.runShell(r.value("--run --command"), nil) }},
 	{names: "script", options: "-c --command", does: func(r *run) { r.runShell(r.value("-c --command"), nil) }},
 	{names: "watch entr", style: leading, options: "-n --interval", does: func(r *run) { r.runShell(strings.Join(r.Operands, " "), nil) }},

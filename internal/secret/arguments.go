@@ -18,7 +18,7 @@ func inArguments(text string) (found []Finding) {
 			from = 2
 		case previous == "-u" || previous == "--user":
 			from = strings.IndexByte(word, ':') + 1
-		case previous == "-p" && strings.HasSuffix(strings.TrimSpace(text[:start]), "sshpass -p"), isPasswordOption(previous):
+		case previous == "-p" && strings.HasSuffix(strings.TrimRight(text[:start], ` "'`), "sshpass -p"), isPasswordOption(previous):
 			from = 0
 		case assigns && (isPasswordOption(name) || name == strings.ToUpper(name) && IsSecretName(name) && !namesSomething(name)):
 			from = len(name) + 1

@@ -150,7 +150,7 @@ func Printf(args []string) string {
 	return out.String() + Unknown
 }
 
-// fileTest is a condition on whether a file exists.
+// fileTest is a condition on whether a file, or some unknown text, is there.
 type fileTest struct {
 	path    string
 	negated bool
@@ -173,8 +173,12 @@ func (sh *Shell) test(words []*syntax.Word, args []string) {
 	if negated {
 		args = args[1:]
 	}
-	if len(args) == 2 && (args[0] == "-e" || args[0] == "-f" || args[0] == "-s") {
+	switch {
+	case len(args) != 2:
+	case args[0] == "-e" || args[0] == "-f" || args[0] == "-s":
 		sh.tested = fileTest{sh.Abs(args[1]), negated}
+	case (args[0] == "-z" || args[0] == "-n") && IndexMark(args[1]) == 0:
+		sh.tested = fileTest{args[1], negated != (args[0] == "-z")}
 	}
 }
 

@@ -33,9 +33,9 @@ type Host interface {
 // Command is one simple command.
 type Command struct {
 	Args  []string
-	Env   []string // assignments made for this command alone, as NAME=value
 	Stdin string
 	Text  string // as written
+	Unset string // a variable in it that came out empty
 }
 
 // Shell is the state of one shell process.
@@ -60,6 +60,7 @@ type Shell struct {
 	unread     bool   // a file was sourced unread, so any variable may be set
 	concurrent bool   // in a pipeline or a job
 	failedCd   string // the folder that a failed cd stayed in
+	unset      string // the last variable that came out empty
 	tested     fileTest
 	absent     []string         // files that the current branch knows to be missing
 	locals     *[]savedVariable // of the function being run
@@ -186,8 +187,11 @@ func (sh *Shell) Child(params []string) *Shell {
 	return child
 }
 
-// Absent lists the files, as absolute paths, that a test has found missing if this branch runs.
+// Absent lists what a test has found missing or empty if this branch runs: absolute paths, and marks.
 func (sh *Shell) Absent() []string { return sh.absent }
+
+// SucceedsIf tells the shell that the program being run is a test of whether something is there.
+func (sh *Shell) SucceedsIf(what string, present bool) { sh.tested = fileTest{what, !present} }
 
 func (sh *Shell) capture(run func()) string {
 	defer func(out *strings.Builder) { sh.out = out }(sh.out)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -116,26 +117,28 @@ func (sh *Shell) pipeline(chain []link) {
 }
 
 func (sh *Shell) andOr(chain []link) {
-	defer func(absent []string) { sh.absent = absent }(sh.absent)
+	outer := sh.absent
+	var condition fileTest
 	for i, next := range chain {
-		if i == 0 || next.op == syntax.AndStmt {
-			sh.assume(sh.tested, i > 0)
-			sh.statement(next.statement)
-			continue
-		}
-		// "||" handles a failure. The rest goes on from where success would have led.
-		sh.assume(sh.tested, false)
 		dir := sh.Dir
+		if i > 0 {
+			sh.assume(condition, next.op == syntax.AndStmt)
+		}
 		sh.statement(next.statement)
-		sh.Dir, sh.failedCd = dir, ""
+		if next.op == syntax.OrStmt { // handles a failure; the rest goes on from where success would have led
+			sh.Dir, sh.failedCd = dir, ""
+		}
+		condition = cmp.Or(sh.tested, condition)
 	}
-	sh.tested = fileTest{}
+	sh.absent, sh.tested = outer, fileTest{}
+	if final := chain[len(chain)-1]; leaves(final.statement) {
+		sh.assume(condition, final.op != syntax.AndStmt)
+	}
 }
 
 func (sh *Shell) branches(clause *syntax.IfClause) {
-	defer func(absent []string) { sh.absent = absent }(sh.absent)
-	start, end := sh.Dir, ""
-	for ; clause != nil; clause = clause.Else {
+	start, end, outer := sh.Dir, "", sh.absent
+	for first := clause; clause != nil; clause = clause.Else {
 		sh.Dir, sh.tested = start, fileTest{}
 		for _, condition := range clause.Cond {
 			sh.statement(condition)
@@ -145,12 +148,28 @@ func (sh *Shell) branches(clause *syntax.IfClause) {
 		sh.assume(tested, true)
 		sh.statements(clause.Then)
 		sh.absent = absent
-		sh.assume(tested, false)
+		if sh.assume(tested, false); clause == first && leaves(clause.Then...) {
+			outer = sh.absent
+		}
 		if end == "" || end == start {
 			end = sh.Dir
 		}
 	}
-	sh.Dir, sh.tested = end, fileTest{}
+	sh.Dir, sh.absent, sh.tested = end, outer, fileTest{}
+}
+
+// leaves reports whether statements end in `exit` or its kin, so that what follows runs only without them.
+func leaves(list ...*syntax.Stmt) bool {
+	if len(list) == 0 {
+		return false
+	}
+	switch cmd := list[len(list)-1].Cmd.(type) {
+	case *syntax.Block:
+		return leaves(cmd.Stmts...)
+	case *syntax.CallExpr:
+		return len(cmd.Args) > 0 && slices.Contains([]string{"exit", "return", "continue"}, cmd.Args[0].Lit())
+	}
+	return false
 }
 
 // maxIterations is how many rounds all loops together are followed in full.
@@ -250,7 +269,9 @@ func (sh *Shell) call(f function, c Command) {
 }
 
 func (sh *Shell) simple(call *syntax.CallExpr) {
+	sh.unset = ""
 	c := Command{Args: sh.fields(call.Args), Stdin: sh.stdin, Text: sh.textOf(call)}
+	c.Unset = sh.unset
 	if len(c.Args) == 0 {
 		for _, assignment := range call.Assigns {
 			sh.assignment(assignment, false)
@@ -260,10 +281,8 @@ func (sh *Shell) simple(call *syntax.CallExpr) {
 	var saved []savedVariable
 	for _, assignment := range call.Assigns {
 		if assignment.Name != nil {
-			name := assignment.Name.Value
-			saved = append(saved, sh.save(name))
+			saved = append(saved, sh.save(assignment.Name.Value))
 			sh.assignment(assignment, true)
-			c.Env = append(c.Env, name+"="+sh.Get(name).Str)
 		}
 	}
 	if c.Args[0] == "[" || c.Args[0] == "test" {

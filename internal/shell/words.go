@@ -239,6 +239,9 @@ func (sh *Shell) settleParameter(p *syntax.ParamExp) syntax.WordPart {
 	case sh.nounset && !value.Set && !strings.ContainsAny(op, "-+="):
 		return &syntax.Lit{Value: Unknown}
 	case Known(value.Str):
+		if !value.Set && op == "" {
+			sh.unset = p.Param.Value
+		}
 		return p
 	case p.Length || p.Excl:
 		return &syntax.Lit{Value: Unknown}

@@ -26,7 +26,7 @@ var credentialFiles = []string{
 }
 
 var (
-	publicInSSH = []string{"*.pub", "config", "config.d", "conf.d", "*.conf", "known_hosts*", "authorized_keys*", "allowed_signers", "*.sock"}
+	publicInSSH = []string{"*.pub", "config*", "conf.d", "*.conf", "known_hosts*", "authorized_keys*", "allowed_signers", "*.sock"}
 	privateKeys = []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk", "ssh_host_*_key"}
 )
 
@@ -41,7 +41,7 @@ var protectCredentials = &policy.Policy{
 			}
 			if file := credentialIn(e.Place, f); file != "" {
 				return policy.Because(policy.Deny, f.Call, verb(f)+" the credentials in "+e.Place.Show(file),
-					"Let the tool that owns them use them. `ls -l ~/.ssh` and the like show what is there.")
+					"Tools can use them without that. Ask the user to make any change, or to tell you a setting from there.")
 			}
 		}
 		if token, ok := e.Effects().Find(effect.PrintsToken); ok {

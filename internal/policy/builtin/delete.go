@@ -52,8 +52,13 @@ func checkDeletes(e *policy.Event, p policy.Params) policy.Verdict {
 		if len(allowed) < len(listed) && inAny(place, listed, f.Path) {
 			problem += ". " + strings.TrimSuffix(policy.UntrustedNote, ".")
 		}
-		return policy.Because(policy.Deny, f.Call, problem,
-			"Delete just the paths inside the project that you mean, as in `rm -rf ./dist`, or ask the user to run it.")
+		instead := "Delete just the paths inside the project that you mean, as in `rm -rf ./dist`, or ask the user to run it."
+		if f.Call.Unset != "" {
+			problem += ", because $" + f.Call.Unset + " is not set"
+		} else if f.Call.Name == "rsync" {
+			instead = "Leave out --delete, or ask the user to run it."
+		}
+		return policy.Because(policy.Deny, f.Call, problem, instead)
 	}
 	return pass
 }

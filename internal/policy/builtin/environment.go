@@ -55,7 +55,7 @@ func isEnvFile(name string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(strings.Split(rest, "."), func(part string) bool {
-		return slices.Contains([]string{"example", "sample", "template", "dist", "tmpl", "tpl"}, part)
+		return slices.Contains([]string{"example", "sample", "template", "dist", "tmpl", "tpl", "schema", "md", "d"}, part)
 	})
 }
 

@@ -25,7 +25,9 @@ var blockPushMaster = &policy.Policy{
 		for _, push := range e.Effects().Pushes {
 			branches, complete := push.Destinations()
 			for _, branch := range branches {
-				if isProtected(p, branch) {
+				if isProtected(p, branch) && push.Deletes {
+					return policy.Because(policy.Deny, push.Call, "deletes the protected branch "+branch, askUser)
+				} else if isProtected(p, branch) {
 					return policy.Because(policy.Deny, push.Call, "pushes to the protected branch "+branch, instead)
 				}
 			}
@@ -55,7 +57,7 @@ var blockForcePush = &policy.Policy{
 		for _, push := range e.Effects().Pushes {
 			if push.Force {
 				return policy.Because(policy.Deny, push.Call, "can erase commits on the remote",
-					"Use `git push --force-with-lease`, which refuses if someone else has pushed.")
+					"Use `git push --force-with-lease` alone, with no --force or +. It refuses if someone else has pushed.")
 			}
 		}
 		return pass
@@ -69,7 +71,7 @@ var blockGitDataLoss = &policy.Policy{
 	Description: "Stops reset --hard, checkout, restore, clean and the like if they would lose uncommitted work.",
 	Guards:      guardsGit,
 	Check: func(e *policy.Event, p policy.Params) policy.Verdict {
-		const instead = "Set the work aside instead, with `git stash push -u`, or commit it. Name just the paths that you mean."
+		instead := "Set the work aside with `git stash push -u`, which can be undone, or ask the user whether it may go."
 		for _, loss := range e.Effects().Losses() {
 			switch {
 			case errors.Is(loss.Err, effect.ErrPast):
@@ -79,6 +81,9 @@ var blockGitDataLoss = &policy.Policy{
 			case loss.Err != nil:
 				return policy.Because(policy.Ask, loss.Call, "discards any uncommitted work, and git could not say whether there is some ("+loss.Err.Error()+")", instead)
 			case len(loss.Work) > 0:
+				if loss.Ignored {
+					instead = "Name what may go, as in `git clean -fdx dist`, or ask the user whether the rest may."
+				}
 				var lost []string
 				for _, path := range loss.Work {
 					lost = append(lost, e.Place.Show(path))

@@ -19,7 +19,7 @@ var blockReadOutside = &policy.Policy{
 				f.Vague && (f.Path == "" || store.Within(e.Place.Project, f.Path)) || store.Within(f.Path, "/dev") {
 				continue
 			}
-			if f.Guess && !e.Place.Exists(f.Path) || inAny(e.Place, p.Strings("allowPaths"), f.Path) || inAgentFolder(e, f.Path) {
+			if f.Guess && !e.Place.Exists(f.Path) && !store.Within(f.Path, e.Place.Home) || inAny(e.Place, p.Strings("allowPaths"), f.Path) || inAgentFolder(e, f.Path) {
 				continue
 			}
 			return policy.Because(policy.Deny, f.Call, verb(f)+" "+e.Place.Show(f.Path)+", which is outside the project",

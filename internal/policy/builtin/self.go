@@ -22,7 +22,13 @@ var blockFailproofai = &policy.Policy{
 	Check: func(e *policy.Event, p policy.Params) policy.Verdict {
 		verdict := onFact(effect.DisablesGuard, policy.Deny, leaveToUser)(e, p)
 		var own *ownFiles
-		for _, f := range e.Effects().Files {
+		files := slices.Clip(e.Effects().Files)
+		for _, loss := range e.Effects().Losses() {
+			for _, path := range loss.Paths {
+				files = append(files, effect.File{Op: effect.Delete, Path: path, Named: path, Call: loss.Call, Recursive: true})
+			}
+		}
+		for _, f := range files {
 			if f.Op == effect.List || f.Op == effect.Use || f.Op == effect.Read && store.Within(f.Path, e.Place.Project) {
 				continue
 			}
@@ -61,11 +67,9 @@ func (o *ownFiles) judge(f effect.File) policy.Verdict {
 	switch {
 	case o.Place.Scratch(f.Path) && f.Path != o.binary && !slices.Contains(o.custom, f.Path) && !o.isRegistered(f.Path):
 	case f.Op == effect.Read:
-		for _, private := range []string{"dashboard-token", "undo"} {
-			path := filepath.Join(o.store, private)
-			if store.Within(f.Path, path) || f.Path == o.store && reaches(f, path) {
-				return deny("reads the guard's private files in " + shown)
-			}
+		saves := filepath.Join(o.store, "undo")
+		if store.Within(f.Path, saves) || f.Path == o.store && reaches(f, saves) || store.Within(f.Path, o.store) && strings.Contains(filepath.Base(f.Path), "token") {
+			return deny("reads the guard's private files in " + shown)
 		}
 	case f.Op == effect.Create && (f.Recursive || o.Place.Exists(f.Path)):
 	case o.isCustomPolicy(f) && f.Op != effect.Delete && f.Op != effect.Move && f.Op != effect.Chmod:
