@@ -24,17 +24,7 @@ func init() {
 		fmt.Fprintln(os.Stderr, "failproofai:", err)
 		os.Exit(2)
 	}
-	growStack(0)
 	if Pending = hook.Begin(args); !Pending.NeedsEngine() {
 		Pending.Finish(nil)
 	}
-}
-
-// growStack makes the stack as large as a call needs while it is still shallow. Growing it later, in
-// steps, would page in the frame tables of every function on it.
-//
-//go:noinline
-func growStack(i int) byte {
-	var frame [24 << 10]byte
-	return frame[i]
 }
