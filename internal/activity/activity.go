@@ -20,7 +20,7 @@ const (
 	// PartSize is the size at which the log is rotated.
 	PartSize = 8 << 20
 	// twinWindow is how far back a record is looked for before it is written again.
-	twinWindow = 48 << 10
+	twinWindow = 16 << 10
 	// TimeLayout is the format of Record.Timestamp, always in UTC.
 	TimeLayout = "2006-01-02T15:04:05.000Z"
 )

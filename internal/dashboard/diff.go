@@ -3,7 +3,7 @@ package dashboard
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	textdiff "github.com/rogpeppe/go-internal/diff"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
@@ -20,13 +20,12 @@ func (d *diff) compare(before, after string) {
 	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
 		before, after = endLine(before), endLine(after) // or a line added at the end would change the one before it
 	}
-	unified, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), udiff.DefaultContextLines)
-	for _, hunk := range unified.Hunks {
-		if len(d.lines) > 0 {
+	_, hunks, _ := strings.Cut(string(textdiff.Diff("", []byte(before), "", []byte(after))), "\n+++ \n")
+	for line := range strings.Lines(hunks) {
+		if line[0] == '@' && len(d.lines) > 0 {
 			d.add('@', "⋯")
-		}
-		for _, line := range hunk.Lines {
-			d.add([...]byte{udiff.Delete: '-', udiff.Insert: '+', udiff.Equal: ' '}[line.Kind], line.Content)
+		} else if line[0] != '@' && line[0] != '\\' {
+			d.add(line[0], line[1:])
 		}
 	}
 }

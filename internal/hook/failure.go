@@ -67,11 +67,12 @@ func (c *Call) timedGuard(load custom.Loader) *guard.Guard {
 	}
 	g := guard.New(c.config, load)
 	for i, rule := range g.Rules {
-		if timed := *rule.Policy; timed.Custom {
+		if p := rule.Policy; p.Custom {
+			timed := *p
 			timed.Check = func(e *policy.Event, params policy.Params) policy.Verdict {
 				long()
 				defer short()
-				return rule.Policy.Check(e, params)
+				return p.Check(e, params)
 			}
 			g.Rules[i].Policy = &timed
 		}

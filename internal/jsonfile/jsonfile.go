@@ -40,7 +40,7 @@ type Doc struct {
 // Read parses a file. A missing or blank one is an empty object.
 func Read(path string) (*Doc, error) {
 	raw, err := store.ReadFile(path, MaxSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}
 	return Parse(path, raw)
@@ -95,11 +95,14 @@ func (d *Doc) Decode(v any, path ...string) error {
 	if value == nil {
 		return nil
 	}
-	standard := hujson.Value{Value: value.Value}.Clone()
-	standard.Standardize()
+	standard := hujson.Value{Value: value.Value}
+	if !standard.IsStandard() {
+		standard = standard.Clone()
+		standard.Standardize()
+	}
 	err := json.Unmarshal(standard.Pack(), v, Lenient)
-	var mismatch *json.SemanticError
-	if !errors.As(err, &mismatch) {
+	mismatch, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
 		return err
 	}
 	for token := range mismatch.JSONPointer.Tokens() {

@@ -17,7 +17,7 @@ import (
 // Lifetime is how long an idle session's state is kept.
 const Lifetime = 30 * 24 * time.Hour
 
-const journalWindow = 16 << 10
+const journalWindow = 4 << 10
 
 // Session is the folder of one agent session's state.
 type Session string
