@@ -188,6 +188,7 @@ func TestSpecialFilesDoNotHangTheHook(t *testing.T) {
 }
 
 func TestGitIsAskedOnlyWhenNeeded(t *testing.T) {
+	t.Parallel()
 	s := newProject(t, options{Dirty: true})
 	s.Run("", "policies", "--install", "all")
 	s.Write("~/bin/git", "#!/bin/sh\necho \"$@\" >>\"$HOME/asked\"\nexec sleep 30\n")
@@ -202,6 +203,7 @@ func TestGitIsAskedOnlyWhenNeeded(t *testing.T) {
 	if got := judge(s, "git reset --hard"); got.Decision() != "ask" || !strings.Contains(got.Stdout, "timed out") {
 		t.Errorf("a git that hangs must not open the guard: %+v", got)
 	}
+	wantDenial(t, judge(s, "git one-alias; git another; git a-third"), "ran out of time")
 }
 
 // TestWrappingAndQuoting checks that a denied command stays denied however it is wrapped, and passes as data.

@@ -73,11 +73,11 @@ var databaseTools = []program{
 }
 
 func (r *run) sqlClient(statementOptions, fileOptions string) {
-	text := strings.Join(r.values(statementOptions), ";") + ";" + r.Stdin
+	texts := append(r.values(statementOptions), r.Stdin)
 	for _, file := range r.values(fileOptions) {
-		text += ";" + r.read(file)
+		texts = append(texts, r.read(file))
 	}
-	r.sql(text, true)
+	r.sql(strings.Join(texts, "\n;"), true)
 }
 
 // sqlite keeps its data in a file, which in the project is no more than any other file there.

@@ -14,11 +14,11 @@ import (
 // disk is the file system as it would be at this point of the command: the real one, under what the
 // command has done so far.
 type disk struct {
-	past    bool // the real one is gone
-	opaque  bool // a program has run that may have made any file
-	changed map[string]*entry
-	moved   []string // the paths that `mv` has brought something to
-	links   map[string]string
+	past       bool // the real one is gone
+	opaque     bool // a program has run that may have made any file
+	changed    map[string]*entry
+	movedBelow map[string][]string // for each folder, the paths in it that `mv` has brought something to
+	links      map[string]string
 }
 
 // entry is a path that the command has changed.
@@ -111,14 +111,15 @@ func (d *disk) change(path string, e entry) {
 		e.fresh = !d.past && !d.exists(path)
 	}
 	if d.changed == nil {
-		d.changed = map[string]*entry{}
+		d.changed, d.movedBelow = map[string]*entry{}, map[string][]string{}
 	}
-	if d.changed[path] = &e; e.origin != "" {
-		d.moved = append(d.moved, path)
+	d.changed[path] = &e
+	for dir := filepath.Dir(path); e.origin != "" && dir != filepath.Dir(dir) && len(dir) <= maxPath; dir = filepath.Dir(dir) {
+		d.movedBelow[dir] = append(d.movedBelow[dir], path)
 	}
 }
 
-// history says whether the command made a path, and where `mv` brought it from.
+// historyOf says whether the command made a path, and where `mv` brought it from.
 func (d *disk) historyOf(path string) (fresh bool, origin string) {
 	for at := path; len(d.changed) > 0 && at != filepath.Dir(at) && len(at) <= maxPath; at = filepath.Dir(at) {
 		switch e := d.changed[at]; {

@@ -18,8 +18,9 @@ var fileTools = []program{
 	{names: "find gfind", style: noOptions, does: find},
 	{names: "fd fdfind", style: noOptions, does: fd},
 	{names: "rm grm", does: func(r *run) {
+		long := "--recursive" // which may be abbreviated
 		r.deletes(r.Has("-r -R") || slices.ContainsFunc(r.options, func(o option) bool {
-			return len(o.name) > 2 && strings.HasPrefix("--recursive", o.name)
+			return len(o.name) > 2 && strings.HasPrefix(long, o.name)
 		}))
 	}},
 	{names: "rimraf del-cli premove", does: func(r *run) { r.deletes(true) }},

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -157,13 +156,6 @@ func gitDiff(r *run) {
 	}
 }
 
-// checksOut follows another program's switch to a branch whose name it does not show.
-func checksOut(r *run) {
-	if r.fits("pr|mr checkout|co") || r.fits("issue develop -c|--checkout") {
-		r.switchTo(r.locate(".", File{}).Path, shell.Unknown)
-	}
-}
-
 // gitReads records the files whose content is shown, also as REVISION:PATH.
 func (r *run) gitReads(showsContent bool) {
 	r.enterRepository()
@@ -177,87 +169,6 @@ func (r *run) gitReads(showsContent bool) {
 		}
 	}
 }
-
-// branchRef is a branch as it stands at some point of the command.
-type branchRef struct {
-	dir  string
-	name string // if the command itself chose it
-	past bool
-}
-
-const (
-	detached = "(detached)"
-	previous = "@{-1}"
-)
-
-// currentBranch does not look at the repository until the branch is asked for.
-func (r *run) currentBranch(dir string) branchRef {
-	ref := branchRef{dir: dir, past: r.past}
-	if len(r.branches) > 0 {
-		ref.name = r.branches[r.rootOf(dir)]
-	}
-	return ref
-}
-
-func (r *run) rootOf(dir string) string {
-	if root := repo.Root(dir); !r.past && root != "" {
-		return root
-	}
-	return dir
-}
-
-// resolve is the branch's name, or "" if there is none or it cannot be known.
-func (b branchRef) resolve() string {
-	if b.name == "" && !b.past && b.dir != "" {
-		return repo.Branch(b.dir)
-	} else if b.name == previous && !b.past && b.dir != "" {
-		name, _ := repo.Git(b.dir, "rev-parse", "--abbrev-ref", previous)
-		return name
-	} else if b.name == detached || b.name == previous || !shell.Known(b.name) {
-		return ""
-	}
-	return b.name
-}
-
-func (r *run) switchTo(dir, branch string) {
-	if r.branches == nil {
-		r.branches = map[string]string{}
-	}
-	root := r.rootOf(dir)
-	if branch == "-" || branch == previous {
-		branch = previous
-		if before, ok := r.branches[root+previous]; ok {
-			branch = before
-		}
-	}
-	r.branches[root], r.branches[root+previous] = branch, r.branches[root]
-}
-
-// gitNames follows the commands that print the current branch or the top of the work tree.
-func gitNames(r *run) {
-	dir := r.enterRepository()
-	r.Inert = r.Subcommand[0] == "rev-parse" || len(r.Operands) == 0
-	switch {
-	case r.Has("-m -M --move") && len(r.Operands) == 1:
-		r.switchTo(dir, r.operand(0))
-	case dir == "" || r.past:
-	case r.Has("--show-toplevel") && repo.Root(dir) != "":
-		r.out = repo.Root(dir) + "\n"
-	case r.Has("--show-current") || r.Has("--abbrev-ref --short") && r.operand(0) == "HEAD" && (r.Subcommand[0] != "rev-parse" || r.Has("--abbrev-ref")):
-		if branch := r.currentBranch(dir).resolve(); branch != "" {
-			r.out = branch + "\n"
-		}
-	}
-}
-
-// Commit is a git command that adds commits to a branch.
-type Commit struct {
-	Call   *Call
-	branch branchRef
-}
-
-// Branch is the branch that gets them, or "".
-func (c Commit) Branch() string { return c.branch.resolve() }
 
 // checkHooks finds the ways round git's hooks that are no option of the subcommand.
 func (r *run) checkHooks() {
@@ -292,72 +203,4 @@ func gitIntegrate(r *run) {
 		r.switchTo(dir, r.operand(1))
 	}
 	r.Commits = append(r.Commits, Commit{r.Call, r.currentBranch(dir)})
-}
-
-// Push is a `git push`.
-type Push struct {
-	Call    *Call
-	Deletes bool
-	Force   bool // it may overwrite commits that it has not seen
-
-	named   []string // destinations, which may be patterns
-	current bool     // to the branch of the same name as the current one
-	implied bool     // to wherever git's config sends the current branch
-	branch  branchRef
-}
-
-func gitPush(r *run) {
-	dir := r.enterRepository()
-	if r.checkHooks(); r.dry || r.Remote || r.Has("-h") {
-		return
-	}
-	push := Push{Call: r.Call, Force: r.Has("-f --force --mirror"), branch: r.currentBranch(dir)}
-	refspecs := after(r.Operands, 1)
-	if r.Has("--all --branches --mirror") {
-		refspecs = []string{"*"}
-	}
-	push.implied = len(refspecs) == 0 && !r.Has("--tags")
-	for i, refspec := range refspecs {
-		refspec, forced := strings.CutPrefix(refspec, "+")
-		push.Force, push.Deletes = push.Force || forced, r.Has("-d --delete") || len(refspec) > 1 && refspec[0] == ':'
-		switch destination := refspec[strings.LastIndexByte(refspec, ':')+1:]; {
-		case refspec == "tag" || i > 0 && refspecs[i-1] == "tag":
-		case refspec == "HEAD" || refspec == "@":
-			push.current = true
-		case refspec == ":":
-			push.named = append(push.named, "*")
-		default:
-			push.named = append(push.named, strings.TrimPrefix(strings.TrimPrefix(destination, "refs/"), "heads/"))
-		}
-	}
-	r.Pushes = append(r.Pushes, push)
-}
-
-// Destinations lists the branches that the push would change. In a replay, it is not complete if one of
-// them depends on the repository.
-func (p Push) Destinations() (branches []string, complete bool) {
-	complete = true
-	for _, name := range p.named {
-		switch {
-		case !strings.Contains(name, "*"):
-			branches = append(branches, name)
-		case p.branch.past:
-			complete = false
-		case p.branch.dir != "":
-			local, _ := repo.Git(p.branch.dir, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
-			branches = append(branches, slices.DeleteFunc(strings.Fields(local), func(b string) bool { return !matchesAcross(name, b) })...)
-		}
-	}
-	if !p.current && !p.implied {
-		return branches, complete
-	}
-	current := p.branch.resolve()
-	if p.implied && current != "" && !p.branch.past {
-		// With push.default=upstream, a branch that tracks main is pushed to main.
-		target, _ := repo.Git(p.branch.dir, "for-each-ref", "--format=%(push:lstrip=3)", path.Join("refs/heads", current))
-		if target != "" && !strings.Contains(target, "\n") {
-			current = target
-		}
-	}
-	return append(branches, current), complete && (!p.branch.past || p.branch.name != "")
 }

@@ -16,7 +16,8 @@ type reader struct {
 	tokens    []token
 	variables map[string]value
 	depth     int
-	printed   string
+	printed   strings.Builder
+	found     map[string]*knownCall // by dotted name
 }
 
 // value is what an expression comes to.
@@ -27,6 +28,9 @@ type value struct {
 	label string   // as a keyword argument
 }
 
+// maxName keeps a long chain of members from growing its name for ever.
+const maxName = 60
+
 var unknown = value{text: shell.Unknown}
 
 func (r *run) inline(language, code string) {
@@ -34,9 +38,9 @@ func (r *run) inline(language, code string) {
 		r.runsDownload()
 		return
 	}
-	p := reader{run: r, language: language, calls: append(actingCalls(), valueCalls()...), variables: map[string]value{}}
+	p := reader{run: r, language: language, calls: append(actingCalls(), valueCalls()...), variables: map[string]value{}, found: map[string]*knownCall{}}
 	p.valueOf(code)
-	r.out = p.printed + r.out
+	r.out = p.printed.String() + r.out
 }
 
 // valueOf reads a piece of code, and returns the value of its last expression.
@@ -242,5 +246,5 @@ func (p *reader) named(receiver value, name string) value {
 	if p.leading(receiver.text).kind == download {
 		return value{text: receiver.text, name: dotted}
 	}
-	return value{text: shell.Unknown, name: dotted}
+	return value{text: shell.Unknown, name: dotted[max(0, len(dotted)-maxName):]}
 }

@@ -45,13 +45,15 @@ func (in invocation) mentions(option string) bool {
 const pathObject = "(path)"
 
 func (p *reader) findCall(dotted string) *knownCall {
-	lastName := "." + dotted[strings.LastIndexByte(dotted, '.')+1:]
-	for i := range p.calls {
-		if hasWord(p.calls[i].names, dotted) || hasWord(p.calls[i].names, lastName) {
-			return &p.calls[i]
+	call, seen := p.found[dotted]
+	if !seen {
+		lastName := "." + dotted[strings.LastIndexByte(dotted, '.')+1:]
+		if i := slices.IndexFunc(p.calls, func(c knownCall) bool { return hasWord(c.names, dotted) || hasWord(c.names, lastName) }); i >= 0 {
+			call = &p.calls[i]
 		}
+		p.found[dotted] = call
 	}
-	return nil
+	return call
 }
 
 // mentionsEffect is a quick test for whether code could have any effect that we would find.
@@ -130,7 +132,7 @@ func valueCalls() []knownCall {
 		{names: "print pprint pprint.pprint puts p pp say echo printf print_r var_dump console.log console.error console.dir console.info " +
 			"console.table sys.stdout.write process.stdout.write", does: func(p *reader, in invocation) value {
 			for _, arg := range in.args[:in.count] {
-				p.printed += p.filtered(arg.text)
+				p.printed.WriteString(p.filtered(arg.text))
 			}
 			return unknown
 		}},
@@ -193,13 +195,11 @@ func (p *reader) runs(command value, options []value) value {
 			sh.Dir = sh.Abs(option.text)
 		}
 	}
-	out := ""
 	if command.list != nil {
-		out = p.exec(sh, command.list)
+		p.printed.WriteString(p.exec(sh, command.list))
 	} else {
-		out = sh.Eval(command.text, "")
+		p.printed.WriteString(sh.Eval(command.text, ""))
 	}
-	p.printed += out
 	return unknown
 }
 

@@ -49,7 +49,7 @@ func roleOf(spec, name string) (role byte, takesValue bool) {
 		switch rest, ok := strings.CutPrefix(entry, name); {
 		case ok && rest == "":
 			return plainValue, true
-		case ok && len(rest) == 1 && strings.Contains("<>^+?", rest):
+		case ok && len(rest) == 1 && strings.ContainsAny(rest, "<>^+?"):
 			return rest[0], true
 		}
 	}

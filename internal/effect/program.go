@@ -37,16 +37,6 @@ var (
 	allRead = []Op{Read}
 )
 
-// rule says that calls with certain words have an effect.
-type rule struct {
-	// words must match the subcommand and leading operands. "a|b" is either, "*" globs, and "..." stands
-	// for any number of words. A word that starts with a dash is an option that must be given, and one
-	// that starts with "!" an option that must not.
-	words  string
-	kind   Kind
-	detail string
-}
-
 // tables lists the families of programs.
 var tables = [][]program{
 	builtins, filters, fileTools, wrappers, shells, interpreters, gitCommands, archivers, networkTools,
@@ -259,46 +249,6 @@ func (r *run) guess(args []string) {
 			r.touch(strings.TrimPrefix(word, "@"), File{Op: op, Guess: true})
 		}
 	}
-}
-
-// fits reports whether the call matches a rule's words.
-func (r *run) fits(pattern string) bool {
-	var positional []string
-	for word := range strings.FieldsSeq(pattern) {
-		names, negated := strings.CutPrefix(word, "!")
-		if !strings.HasPrefix(names, "-") {
-			positional = append(positional, word)
-		} else if names = strings.ReplaceAll(names, "|", " "); (r.Has(names) || r.global.Has(names)) == negated {
-			return false
-		}
-	}
-	return matchWords(positional, slices.Concat(r.Subcommand, r.Operands), false)
-}
-
-func matchWords(patterns, words []string, whole bool) bool {
-	for i, pattern := range patterns {
-		if pattern == "..." {
-			for skip := i; skip <= len(words); skip++ {
-				if matchWords(patterns[i+1:], words[skip:], whole) {
-					return true
-				}
-			}
-			return false
-		}
-		if i >= len(words) || !matchesEither(pattern, words[i]) {
-			return false
-		}
-	}
-	return !whole || len(patterns) == len(words)
-}
-
-func matchesEither(alternatives, word string) bool {
-	for pattern := range strings.SplitSeq(alternatives, "|") {
-		if pattern == word || strings.ContainsAny(pattern, "*?") && matchesAcross(pattern, word) {
-			return true
-		}
-	}
-	return false
 }
 
 // note records a fact. Of a command sent elsewhere, only what it does to data counts.

@@ -60,35 +60,6 @@ func isPathName(name string) bool {
 	return slices.ContainsFunc([]string{"_DIR", "_PATH", "_FILE", "_HOME", "_ROOT"}, func(s string) bool { return strings.HasSuffix(name, s) })
 }
 
-func globSelection(pattern string) *Selection {
-	return &Selection{Narrow: pattern != "*", Names: []string{path.Base(pattern)}, Match: func(rel string, _ fs.FileMode) bool {
-		return matches(pattern, rel) && (!strings.HasPrefix(path.Base(rel), ".") || strings.HasPrefix(path.Base(pattern), "."))
-	}}
-}
-
-func matches(pattern, name string) bool {
-	if !strings.ContainsAny(pattern, `*?[\`) {
-		return pattern == name
-	}
-	ok, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-	return ok
-}
-
-// matchesAcross is matches for patterns in which "*" also matches a slash.
-func matchesAcross(pattern, name string) bool {
-	return matches(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-}
-
-// MatchesAny reports whether a name matches one of some glob patterns.
-func MatchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
-}
-
-// MatchesAnyAcross is MatchesAny for patterns in which "*" also matches a slash.
-func MatchesAnyAcross(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matchesAcross(pattern, name) })
-}
-
 // touch records an operation on the file that a word names.
 func (r *run) touch(word string, f File) File {
 	if word == "" || word == "-" || r.Remote || r.dry && f.Op != Read && f.Op != List {
@@ -119,8 +90,12 @@ func (r *run) touch(word string, f File) File {
 
 // deleted also loses what the command has moved into a folder before deleting it.
 func (r *run) deleted(f File) {
-	for _, path := range r.moved {
-		if e := r.changed[path]; f.Recursive && below(path, f.Path) && e.origin != "" {
+	var inside []string
+	if f.Recursive {
+		inside = r.movedBelow[f.Path]
+	}
+	for _, path := range inside {
+		if e := r.changed[path]; e.origin != "" {
 			r.Files = append(r.Files, File{Op: Delete, Path: path, Named: path, Call: r.Call, Recursive: true, Origin: e.origin})
 			r.change(path, entry{gone: true})
 		}

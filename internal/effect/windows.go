@@ -45,11 +45,11 @@ var windowsTools = []program{
 
 // powerShellAlias finds the cmdlets that have the names of other programs there.
 func powerShellAlias(name string) string {
-	for cmdlet, aliases := range map[string]string{
-		"remove-item": "rm ri rmdir", "get-content": "cat gc type", "get-childitem": "ls dir gci", "get-item": "gi",
-		"start-process": "start saps", "cd": "set-location sl chdir",
+	for _, names := range []string{
+		"remove-item rm ri rmdir", "get-content cat gc type", "get-childitem ls dir gci", "get-item gi", "start-process start saps",
+		"cd set-location sl chdir",
 	} {
-		if hasWord(aliases, strings.ToLower(name)) {
+		if cmdlet, aliases, _ := strings.Cut(names, " "); hasWord(aliases, strings.ToLower(name)) {
 			return cmdlet
 		}
 	}
@@ -134,11 +134,11 @@ func (r *run) powerShell(code string) string {
 		return shell.Unknown
 	}
 	p := powerShellReader{run: r, sh: r.sh.Subshell(), rest: code}
-	var out string
+	var out strings.Builder
 	for p.rest != "" {
-		out += p.list(0)
+		out.WriteString(p.list(0))
 	}
-	return out
+	return out.String()
 }
 
 type powerShellReader struct {
@@ -148,7 +148,8 @@ type powerShellReader struct {
 }
 
 // list follows statements up to a closing bracket, and returns what they print.
-func (p *powerShellReader) list(depth int) (out string) {
+func (p *powerShellReader) list(depth int) string {
+	var out strings.Builder
 	var words []string
 	piped, start := "", p.rest
 	finish := func() {
@@ -168,16 +169,17 @@ func (p *powerShellReader) list(depth int) (out string) {
 			}
 		case ')', '}':
 			finish()
-			return out + piped
+			return out.String() + piped
 		case '|':
 			finish()
 		case ';', '\n', '&':
 			finish()
-			out, piped = out+piped, ""
+			out.WriteString(piped)
+			piped = ""
 		}
 	}
 	finish()
-	return out + piped
+	return out.String() + piped
 }
 
 func (p *powerShellReader) word() string {

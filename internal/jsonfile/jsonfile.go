@@ -132,7 +132,7 @@ func (d *Doc) errorAt(offset int, cause string) error {
 	return fmt.Errorf("%s: line %d: %s", d.Path, line, cause)
 }
 
-// ErrRemove, returned by Edit's function, deletes the file.
+// ErrRemove is what Edit's function returns to delete the file.
 var ErrRemove = errors.New("remove the file")
 
 // Edit changes a file under a lock and atomically. It writes nothing if the file cannot be parsed,

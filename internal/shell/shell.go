@@ -100,7 +100,7 @@ const (
 	MaxNesting    = 200
 	MaxBraceWords = 1_000_000
 
-	maxSteps = 1_000_000
+	maxSteps = 500_000
 	maxBytes = 256 << 20 // of text passed around
 )
 
@@ -141,11 +141,13 @@ func (sh *Shell) Follow(start func() string) (screen string) {
 			panic(cause)
 		}
 	}()
-	out := start()
-	for i := 0; i < len(sh.traps); i++ { // a trap may set another
-		out += sh.traps[i]()
+	sh.print(start())
+	for len(sh.traps) > 0 { // a trap may set another
+		trap := sh.traps[0]
+		sh.traps = sh.traps[1:]
+		sh.print(trap())
 	}
-	return sh.screen.String() + out
+	return sh.screen.String()
 }
 
 // Eval follows shell text in this shell, and returns what it prints.

@@ -66,14 +66,14 @@ func TestWordsAgreeWithBash(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	commands := []string{`A=alpha; SPACED='one  two'; FILE=sub/e.go; LIST=(p 'q r')`}
 	for range 1500 {
-		words := "first"
+		words := []string{"first"}
 		for range 1 + random.IntN(3) {
-			words += " "
+			words = append(words, " ")
 			for range 1 + random.IntN(2) {
-				words += pieces[random.IntN(len(pieces))]
+				words = append(words, pieces[random.IntN(len(pieces))])
 			}
 		}
-		commands = append(commands, strings.Replace(frames[random.IntN(len(frames))], "%", words, 1))
+		commands = append(commands, strings.Replace(frames[random.IntN(len(frames))], "%", strings.Join(words, ""), 1))
 	}
 	script := strings.Join(commands, "\n")
 	cmd := exec.Command(bash)

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"failproofai/internal/effect"
@@ -41,10 +40,10 @@ func (t target) judge(path string, kind fs.FileMode) (picked, enter bool) {
 // targetsOf lists what a call would destroy, as things are before it runs. Guesses come last.
 func targetsOf(effects *effect.Effects) []target {
 	var sure, guesses []target
-	var moved []string
+	moved := map[string]bool{}
 	for _, f := range effects.Files {
 		if f.Op == effect.Move && f.Select == nil && !f.Vague {
-			moved = append(moved, f.Path)
+			moved[f.Path] = true
 		}
 		if f.Op != effect.Delete && f.Op != effect.Write && f.Op != effect.Edit {
 			continue
@@ -53,12 +52,12 @@ func targetsOf(effects *effect.Effects) []target {
 			sure = append(sure, targetAt(f.Origin, f))
 		}
 		// Restoring what `mv` overwrote would otherwise take away the file that was moved there.
-		if f.Op == effect.Write && !f.Recursive && slices.Contains(moved, f.Source) && effects.Place.Exists(f.Path) {
+		if f.Op == effect.Write && !f.Recursive && moved[f.Source] && effects.Place.Exists(f.Path) {
 			guesses = append(guesses, target{path: f.Source, guess: true})
 		}
 		switch t := targetAt(f.Path, f); {
 		case t.guess && !store.Within(t.path, effects.Place.Project):
-		case t.guess || slices.ContainsFunc(moved, func(dir string) bool { return store.Within(f.Path, dir) }):
+		case t.guess || withinAny(f.Path, moved):
 			t.guess = true // what was moved away is safe, unless the move fails
 			guesses = append(guesses, t)
 		default:
@@ -74,6 +73,15 @@ func targetsOf(effects *effect.Effects) []target {
 		}
 	}
 	return append(sure, guesses...)
+}
+
+func withinAny(path string, folders map[string]bool) bool {
+	for ; len(folders) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if folders[path] {
+			return true
+		}
+	}
+	return false
 }
 
 func targetAt(path string, f effect.File) target {

@@ -23,7 +23,7 @@ func (t *rollout) addDenied(s *session.Session, r *record) {
 	if !denied || r.Payload.CallID != t.script.id {
 		return
 	}
-	literal := regexp.MustCompile(`tools\.exec_command\(\s*\{\s*["']?cmd["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*'|` + "`[^`\\\\$]*`" + `)\s*[,}]`)
+	literal := regexp.MustCompile(`tools\.exec_command\(\s*\{\s*["']?cmd["']?\s*:\s*` + literalValue)
 	calls := literal.FindAllStringSubmatch(t.script.source, -1)
 	if len(calls) != strings.Count(t.script.source, "tools.") {
 		return

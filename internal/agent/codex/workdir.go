@@ -12,6 +12,9 @@ import (
 	"failproofai/internal/store"
 )
 
+// literalValue matches the rest of a JavaScript property whose value is a plain string.
+const literalValue = `("(?:[^"\\]|\\.)*"|'[^'\\]*'|` + "`[^`\\\\$]*`" + `)\s*[,}]`
+
 // workdirWindow is how much of the transcript's end is searched for a call that has only just been made.
 const workdirWindow = 512 << 10
 
@@ -57,7 +60,7 @@ func scriptWorkdir(script, command string) string {
 	if !strings.Contains(script, "workdir") {
 		return ""
 	}
-	property := regexp.MustCompile(`\b(cmd|workdir)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*'|` + "`[^`\\\\$]*`" + `)\s*[,}]`)
+	property := regexp.MustCompile(`\b(cmd|workdir)["']?\s*:\s*` + literalValue)
 	calls := strings.Split(script, "exec_command(")[1:]
 	for _, call := range calls {
 		literals := map[string]string{}

@@ -2,7 +2,6 @@ package pi
 
 import (
 	_ "embed"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,10 @@ func settingsFile(t agent.Target) string { return t.Place(configDir(), ".pi", "s
 func trustFile() string { return filepath.Join(configDir(), "trust.json") }
 
 func (a Agent) plugin(t agent.Target) plugin.File {
-	return plugin.File{Path: a.File(t), Agent: a.Name(), Source: source, Events: events}
+	return plugin.File{
+		Path: a.File(t), Agent: a.Name(), Source: source, Events: events,
+		RemoveOld: func() (bool, error) { return removeTypeScript(t) },
+	}
 }
 
 // Wanted implements agent.Agent.
@@ -41,21 +43,10 @@ func (a Agent) Wanted(r agent.Registration) []agent.Hook { return a.plugin(r.Tar
 func (a Agent) Hooks(t agent.Target) ([]agent.Hook, error) { return a.plugin(t).Hooks() }
 
 // Install implements agent.Agent.
-func (a Agent) Install(r agent.Registration) (bool, error) {
-	written, err := a.plugin(r.Target).Install(r)
-	if err != nil {
-		return false, err
-	}
-	removed, err := removeTypeScript(r.Target)
-	return written || removed, err
-}
+func (a Agent) Install(r agent.Registration) (bool, error) { return a.plugin(r.Target).Install(r) }
 
 // Uninstall implements agent.Agent.
-func (a Agent) Uninstall(t agent.Target) (bool, error) {
-	ours, err := a.plugin(t).Uninstall()
-	theirs, fault := removeTypeScript(t)
-	return ours || theirs, errors.Join(err, fault)
-}
+func (a Agent) Uninstall(t agent.Target) (bool, error) { return a.plugin(t).Uninstall() }
 
 // removeTypeScript unlists the package that the TypeScript program registers.
 func removeTypeScript(t agent.Target) (changed bool, err error) {

@@ -38,6 +38,8 @@ type File struct {
 	Agent  string
 	Source string
 	Events agent.Events
+	// RemoveOld, if not nil, takes away what the TypeScript program installed.
+	RemoveOld func() (changed bool, err error)
 }
 
 // render makes a single module, whose only export is the agent's own.
@@ -86,18 +88,26 @@ func (f File) Install(r agent.Registration) (changed bool, err error) {
 	if r.Scope == config.Project {
 		content = f.render(bareName)
 	}
-	if old, _, err := f.read(); err != nil || old == content {
+	old, _, err := f.read()
+	if err == nil && old != content {
+		err = store.WriteFile(f.Path, []byte(content), 0o644)
+	}
+	if err != nil {
 		return false, err
 	}
-	return true, store.WriteFile(f.Path, []byte(content), 0o644)
+	removed, err := f.RemoveOld()
+	return old != content || removed, err
 }
 
 // Uninstall removes the file, if it is ours or the TypeScript program's.
 func (f File) Uninstall() (changed bool, err error) {
-	if content, _, _ := f.read(); content == "" {
-		return false, nil
+	if f.RemoveOld != nil {
+		changed, err = f.RemoveOld()
 	}
-	return true, os.Remove(f.Path)
+	if content, _, _ := f.read(); content == "" {
+		return changed, err
+	}
+	return true, errors.Join(err, os.Remove(f.Path))
 }
 
 // Diagnose finds a plugin that was edited, or written by another release.

@@ -3,7 +3,6 @@ package builtin
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"failproofai/internal/effect"
@@ -25,11 +24,15 @@ func keepRealValues(e *policy.Event, kind secret.Kind, params policy.Params) pol
 	}
 	files := e.Effects().Files
 	var scanner secret.Scanner
-	for i, file := range files {
+	drafts := map[string]string{} // what the command has written so far
+	for _, file := range files {
 		if file.Op != effect.Write && file.Op != effect.Edit {
 			continue
 		}
-		text, whole := textFor(e, file, files[:i])
+		text, whole := textFor(e, file, drafts)
+		if file.Op == effect.Write && file.Known {
+			drafts[file.Path] = text
+		}
 		if !strings.Contains(text, secret.MaskPrefix) {
 			continue
 		}
@@ -60,15 +63,13 @@ func keepRealValues(e *policy.Event, kind secret.Kind, params policy.Params) pol
 }
 
 // textFor is the file's whole new content, or else the text from which the change is made.
-func textFor(e *policy.Event, file effect.File, earlier []effect.File) (text string, whole bool) {
+func textFor(e *policy.Event, file effect.File, drafts map[string]string) (text string, whole bool) {
 	switch {
 	case file.Op == effect.Write && file.Known:
 		return file.Content, true
 	case file.Source != "":
-		for _, draft := range slices.Backward(earlier) {
-			if draft.Path == file.Source && draft.Op == effect.Write && draft.Known {
-				return draft.Content, true
-			}
+		if draft, ok := drafts[file.Source]; ok {
+			return draft, true
 		}
 		data, _ := store.ReadFile(file.Source, maxCopied)
 		return string(data), true
