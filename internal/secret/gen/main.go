@@ -84,7 +84,7 @@ func tableRow(rule config.Rule, pattern string) (string, error) {
 	if strings.HasPrefix(rule.RuleID, "jwt") {
 		kind = "JWT"
 	}
-	row := fmt.Sprintf("{label: %q, kind: %s", rule.RuleID, kind)
+	row := []string{fmt.Sprintf("{label: %q, kind: %s", rule.RuleID, kind)}
 	for _, field := range []struct {
 		name  string
 		value any
@@ -100,8 +100,8 @@ func tableRow(rule config.Rule, pattern string) (string, error) {
 			if _, isText := value.(string); isText {
 				verb = "%#q"
 			}
-			row += fmt.Sprintf(", %s: "+verb, field.name, value)
+			row = append(row, fmt.Sprintf("%s: "+verb, field.name, value))
 		}
 	}
-	return row + "},\n", nil
+	return strings.Join(row, ", ") + "},\n", nil
 }
