@@ -67,7 +67,7 @@ func (r *Report) writeSummary(p page) {
 	}
 	p.paragraph(fmt.Sprintf("Replayed %s from %s%s.", text.Count(r.Totals.Calls, "tool call"), text.Count(r.Transcripts.Scanned, "transcript"), period))
 	if counts := outcomes(r.Totals.Outcomes); r.Against == "" && r.Totals.Calls > 0 {
-		p.paragraph("By the activity log and the policies that are on: " + cmp.Or(counts, "none was or would have been held back") + ".")
+		p.paragraph("By the activity log, and counting only the policies that are on: " + cmp.Or(counts, "none was or would have been held back") + ".")
 	}
 }
 
@@ -134,7 +134,7 @@ func (l Layout) examples(p page, hits Hits) (notes []string) {
 		return nil
 	}
 	for _, e := range hits.Examples {
-		note := fmt.Sprintf("%s  (%s, %s, %s", p.quote(cmp.Or(e.Subject, e.Tool)), e.Agent, p.quote(store.Abbreviate(e.Cwd)), day(e.Time))
+		note := fmt.Sprintf("%s  (%s, %s, %s", p.quote(cmp.Or(e.Subject, e.Tool)), e.Agent, p.quote(cmp.Or(store.Abbreviate(e.Cwd), "no folder")), day(e.Time))
 		if e.Depends != "" {
 			note += "; depends on " + p.quote(e.Depends)
 		} else if e.Outcome != "" && e.Outcome != Habit {

@@ -37,7 +37,7 @@ or the tool's input as JSON. The exit status is 0 if the call would go ahead, an
 					return err
 				}
 			}
-			if suggestion := text.DidYouMean(tool, knownTools); !slices.Contains(knownTools, tool) && suggestion != "" {
+			if suggestion := text.DidYouMean(tool, effect.Tools); !slices.Contains(effect.Tools, tool) && suggestion != "" {
 				return usagef("unknown tool %q%s", tool, suggestion)
 			}
 			return check(tool, args[0], asJSON)
@@ -46,11 +46,9 @@ or the tool's input as JSON. The exit status is 0 if the call would go ahead, an
 	cmd.Flags().StringVar(&tool, "tool", "Bash", "the tool that is called")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; put the whole command in quotes", err) })
-	offer(cmd, "tool", knownTools...)
+	offer(cmd, "tool", effect.Tools...)
 	return cmd
 }
-
-var knownTools = append([]string{"Read", "Write", "Edit", "Grep", "Glob", "NotebookEdit", "LS", "Delete", "Task"}, effect.ShellTools...)
 
 func check(tool, input string, asJSON bool) error {
 	s := here()

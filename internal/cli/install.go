@@ -10,7 +10,6 @@ import (
 	"failproofai/internal/agent"
 	"failproofai/internal/agent/all"
 	"failproofai/internal/config"
-	"failproofai/internal/policy"
 	"failproofai/internal/policy/builtin"
 	"failproofai/internal/setup"
 	"failproofai/internal/store"
@@ -79,6 +78,7 @@ func (r *request) install(s setup.Setup) error {
 	if err := s.CheckInstall(scope, r.agents); err != nil {
 		return err
 	}
+	before := config.Load(s.Dir)
 	if err := r.choose(s, scope); err != nil {
 		return err
 	}
@@ -95,7 +95,18 @@ func (r *request) install(s setup.Setup) error {
 		return err
 	}
 	cfg := config.Load(s.Dir)
-	on := slices.DeleteFunc(slices.Clone(builtin.Catalogue), func(p *policy.Policy) bool { return cfg.EnabledBy(p) == "" })
+	var on, added []string
+	for _, p := range builtin.Catalogue {
+		if cfg.EnabledBy(p) == "" {
+			continue
+		}
+		if on = append(on, p.Name); before.EnabledBy(p) == "" {
+			added = append(added, p.Name)
+		}
+	}
+	if added != nil {
+		fmt.Println("Turned on:", text.List(added))
+	}
 	fmt.Printf("%d of %d policies are on (%s). `failproofai doctor` checks that the guard works.\n",
 		len(on), len(builtin.Catalogue), text.Printable(store.Abbreviate(s.ConfigPath(scope))))
 	return nil

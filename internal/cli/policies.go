@@ -91,6 +91,7 @@ func listPolicies(g *guard.Guard) {
 	for _, err := range g.Problems() {
 		fmt.Println(yellow.paint("warning:"), text.Printable(secret.Mask(err.Error())))
 	}
+	printFindings(here().Unheeded(g.Config))
 	if !anyHooks() {
 		fmt.Println("No agent calls the guard yet. Run `failproofai policies --install`.")
 	}
@@ -112,7 +113,11 @@ func printPolicy(cfg *config.Config, p *policy.Policy) {
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > descriptionColumn+10 {
 		description = text.Shorten(description, width-descriptionColumn-1)
 	}
-	fmt.Printf("  %s %-33s %s %s\n", state, text.Printable(p.Name), dim.paint(fmt.Sprintf("%-7s", scope)), text.Printable(description))
+	name := text.Printable(p.Name)
+	if len(name) > 33 {
+		name += "\n" + strings.Repeat(" ", 39)
+	}
+	fmt.Printf("  %s %-33s %s %s\n", state, name, dim.paint(fmt.Sprintf("%-7s", scope)), text.Printable(description))
 
 	rule, from := cfg.Rule(p)
 	values := map[string]any{}

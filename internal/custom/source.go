@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -69,6 +70,25 @@ func discover(sources []Source, dir, prefix, root string) []Source {
 		}
 	}
 	return sources
+}
+
+// Misnamed lists the files in the policy folders that add policies but are passed over for their names.
+func Misnamed(cfg *config.Config) (paths []string) {
+	sources := Sources(cfg)
+	for _, root := range []string{cfg.Root, store.Home()} {
+		dir := filepath.Join(root, store.Folder, "policies")
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			if root == "" || strings.HasSuffix(path, ".d.ts") || slices.ContainsFunc(sources, func(s Source) bool { return s.Path == path }) {
+				continue
+			}
+			if content, _ := store.ReadFile(path, MaxFile); bytes.Contains(content, []byte("customPolicies.add(")) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 func hasPolicySuffix(name string) bool {

@@ -5,7 +5,6 @@ package effect
 import (
 	"io/fs"
 	"iter"
-	"slices"
 	"strings"
 
 	"failproofai/internal/text"
@@ -175,10 +174,10 @@ var BuildOutput = []string{
 }
 
 // IsShell reports whether a tool runs its "command" input.
-func IsShell(tool string) bool { return slices.Contains(ShellTools, tool) }
+func IsShell(tool string) bool { return tool == "Bash" || tool == "Monitor" || tool == "PowerShell" }
 
-// ShellTools are the tools that run a command.
-var ShellTools = []string{"Bash", "Monitor", "PowerShell"}
+// Tools are all whose effects are known.
+var Tools = []string{"Bash", "Monitor", "PowerShell", "Read", "Write", "Edit", "Grep", "Glob", "NotebookEdit", "LS", "Delete"}
 
 // Find returns the first fact of a kind.
 func (e *Effects) Find(kind Kind) (Fact, bool) {

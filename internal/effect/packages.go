@@ -99,7 +99,7 @@ var packageManagers = []program{
 		facts: []rule{uninstallsGuard, {"install|add", InstallsGlobal, installsWide}}},
 	{names: "dpkg rpm pacman", operands: allData, facts: []rule{{"... failproofai -r|-P|-e|-R|--remove|--purge|--erase", DisablesGuard, removesGuard}}},
 	{names: "make gmake just task", options: "-C -f^ -j?", operands: allData},
-	{names: "failproofai", options: "--port --cli --scope --tool --hook", does: ownCommand},
+	{names: "failproofai", options: "--port --cli --scope --tool --hook --report> --against^", does: ownCommand},
 	{names: "codex", options: "-c --config --disable", operands: allData, does: func(r *run) {
 		if r.fits("features disable *hooks") || slices.ContainsFunc(r.values("-c --config --disable"), func(v string) bool { return hasWord("hooks features.hooks=false", v) }) {
 			r.note(DisablesGuard, "turns Codex's hooks off")

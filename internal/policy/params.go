@@ -68,9 +68,9 @@ func convert[T any](value any) (typed T, ok bool) {
 func validPatterns(patterns []Pattern) (valid []Pattern, err error) {
 	for _, pattern := range patterns {
 		if _, fault := regexp.Compile(pattern.Regex); fault != nil {
-			err = fmt.Errorf("has a pattern that is skipped: %w", fault)
+			err = fmt.Errorf("has an invalid pattern: %w", fault)
 		} else if pattern.Regex == "" {
-			err = errors.New("has an entry without a regex, which is skipped")
+			err = errors.New("has an entry without a regex")
 		} else {
 			valid = append(valid, pattern)
 		}

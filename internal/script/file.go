@@ -54,7 +54,7 @@ func (f *file) open(deadline time.Time) (err error) {
 	if err != nil {
 		m.Error = err.Error()
 	}
-	m.Varies, m.Warnings = t.consulted.Load(), misspeltEvents(m.Policies)
+	m.Varies, m.Warnings = t.consulted.Load(), misspelt(m.Policies)
 	// A failure that depends on the host may be over by the next call, but a hang is too dear to repeat.
 	if err == nil && !cached || err != nil && (!m.Varies || errors.Is(err, errTooLong)) {
 		f.source.Save(m)

@@ -12,6 +12,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"failproofai/internal/custom"
+	"failproofai/internal/effect"
 	"failproofai/internal/text"
 )
 
@@ -98,9 +99,9 @@ func reword(message string) string {
 	return message
 }
 
-// misspeltEvents finds event names that are near misses of those in Types. Others may be new, or an
-// agent's own.
-func misspeltEvents(declared []custom.Declaration) (warnings []string) {
+// misspelt finds the names of events and tools that are near misses of known ones. Others may be new, or
+// an agent's own.
+func misspelt(declared []custom.Declaration) (warnings []string) {
 	_, union, _ := strings.Cut(Types, "type EventType =")
 	union, _, _ = strings.Cut(union, ";")
 	known := strings.FieldsFunc(union, func(r rune) bool { return strings.ContainsRune("\"| \r\n", r) })
@@ -111,6 +112,11 @@ func misspeltEvents(declared []custom.Declaration) (warnings []string) {
 			}
 			if suggestion := text.DidYouMean(event, known); suggestion != "" {
 				warnings = append(warnings, fmt.Sprintf("%s waits for the unknown event %q%s", d.Name, event, suggestion))
+			}
+		}
+		for _, tool := range d.Tools {
+			if i := slices.IndexFunc(effect.Tools, func(known string) bool { return known != tool && strings.EqualFold(known, tool) }); i >= 0 {
+				warnings = append(warnings, fmt.Sprintf("%s waits for the unknown tool %q (did you mean %q?)", d.Name, tool, effect.Tools[i]))
 			}
 		}
 	}

@@ -2,22 +2,23 @@ package setup
 
 import (
 	"errors"
-	"os"
+	"path/filepath"
 
+	"failproofai/internal/agent"
 	"failproofai/internal/config"
 	"failproofai/internal/custom"
 	"failproofai/internal/jsonfile"
 	"failproofai/internal/policy"
 	"failproofai/internal/script"
 	"failproofai/internal/store"
+	"failproofai/internal/text"
 	"failproofai/internal/trust"
 )
 
 // approveCustom loads a file that the user named, and trusts it if it has no errors.
-func approveCustom(path string) ([]*policy.Policy, error) {
-	dir, _ := os.Getwd()
-	policies, digest, err := script.Try(config.Load(dir), path)
-	root := Setup{Dir: dir}.root()
+func (s Setup) approveCustom(path string) ([]*policy.Policy, error) {
+	policies, digest, err := script.Try(config.Load(s.Dir), path)
+	root := s.root()
 	switch {
 	case err != nil:
 		return nil, err
@@ -86,6 +87,32 @@ func (s Setup) Review() (*Review, error) {
 		add(file, source.TrustKey(), digest)
 	}
 	return r, nil
+}
+
+// Unheeded points out the files that have less effect than their author may think.
+func (s Setup) Unheeded(cfg *config.Config) (findings []agent.Finding) {
+	var untrusted []string
+	if review, err := s.Review(); err == nil {
+		for _, file := range review.Files {
+			onlyAdds := cfg.First(func(f *config.File) bool { return f.Path == file.Path && len(f.PolicyParams) == 0 }) != nil
+			if !file.Trusted && !onlyAdds {
+				untrusted = append(untrusted, filepath.Base(file.Path))
+			}
+		}
+	}
+	if untrusted != nil {
+		findings = append(findings, agent.Finding{
+			Problem: "not trusted: " + text.List(untrusted),
+			Fix:     "Until you run `failproofai trust`, they cannot soften the guard, use the host, or give parameters to a policy that does.",
+		})
+	}
+	for _, path := range custom.Misnamed(cfg) {
+		findings = append(findings, agent.Finding{
+			Problem: store.Abbreviate(path) + " adds policies, but is not loaded by itself",
+			Fix:     "Unless another file imports it, give it a name that ends in policies.js, .mjs or .ts.",
+		})
+	}
+	return findings
 }
 
 // Approve trusts the files as they were when they were reviewed.

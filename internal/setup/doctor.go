@@ -50,7 +50,7 @@ func (h Health) Guarded() bool {
 // Doctor checks the configuration and each agent's hooks, by running them on a probe.
 func (s Setup) Doctor() Health {
 	g := s.Guard()
-	health := Health{Agents: make([]AgentHealth, len(all.Agents)), Findings: configFindings(g)}
+	health := Health{Agents: make([]AgentHealth, len(all.Agents)), Findings: append(configFindings(g), s.Unheeded(g.Config)...)}
 	var wg sync.WaitGroup
 	for i, a := range all.Agents {
 		wg.Go(func() { health.Agents[i] = s.examine(a, g.CustomEvents()) })
@@ -66,14 +66,6 @@ func (s Setup) Doctor() Health {
 func configFindings(g *guard.Guard) (findings []agent.Finding) {
 	for _, err := range g.Problems() {
 		findings = append(findings, agent.Finding{Severity: agent.Warning, Problem: err.Error()})
-	}
-	for _, f := range g.Config.Files {
-		if f.Err == nil && !f.Trusted && len(f.PolicyParams) > 0 {
-			findings = append(findings, agent.Finding{
-				Problem: store.Abbreviate(f.Path) + " is not trusted, so it cannot soften the guard",
-				Fix:     "If it should, run `failproofai trust`.",
-			})
-		}
 	}
 	var off []string
 	for _, p := range builtin.Catalogue {
@@ -132,6 +124,12 @@ func (s Setup) examine(a agent.Agent, customEvents []string) AgentHealth {
 		case len(hooks) == 0:
 		case scope != config.User && !ownCommands(a, target, hooks):
 			report(agent.Unguarded, scope, "the hooks in "+file+" do not call this program, so they were not tried")
+		case scope == config.Project && !agent.OnPath("failproofai"):
+			finding := notOnPath
+			if len(health.Scopes) > 1 { // the others still work
+				finding.Severity = agent.Warning
+			}
+			health.Findings = append(health.Findings, finding)
 		default:
 			if err := s.probe(a, hooks); err != nil {
 				report(agent.Unguarded, scope, file+": "+err.Error())
@@ -142,14 +140,17 @@ func (s Setup) examine(a agent.Agent, customEvents []string) AgentHealth {
 		report(agent.Unguarded, config.User, "no hooks are registered")
 		return health
 	}
+	var missing []string
 	for _, wanted := range a.Wanted(agent.Registration{Events: customEvents}) {
 		if !slices.ContainsFunc(registered, func(h agent.Hook) bool { return h.Event == wanted.Event }) {
-			severity := agent.Warning
-			if wanted.Event == policy.PreToolUse {
-				severity = agent.Unguarded
-			}
-			report(severity, health.Scopes[len(health.Scopes)-1], "policies need the "+wanted.Event+" event, which is not registered")
+			missing = append(missing, wanted.Event)
 		}
+	}
+	if severity := agent.Warning; missing != nil {
+		if slices.Contains(missing, policy.PreToolUse) {
+			severity = agent.Unguarded
+		}
+		report(severity, health.Scopes[len(health.Scopes)-1], "policies need events that are not registered: "+text.List(missing))
 	}
 	health.Findings = append(health.Findings, a.Diagnose(s.Project())...)
 	return health

@@ -22,6 +22,10 @@ type Change struct {
 	Findings []agent.Finding // what still stands between the agent and a working guard
 }
 
+var notOnPath = agent.Finding{
+	Severity: agent.Unguarded, Problem: "project hooks call failproofai by name, and it is not on PATH", Fix: "Add its folder to PATH.",
+}
+
 // Detected lists the agents on this machine, or the default one if there seems to be none.
 func Detected() (found []agent.Agent) {
 	for _, a := range all.Agents {
@@ -81,10 +85,7 @@ func (s Setup) Install(scope config.Scope, agents []agent.Agent) (changes []Chan
 			return nil, err
 		}
 	} else if !agent.OnPath("failproofai") {
-		notes = []agent.Finding{{
-			Severity: agent.Unguarded, Problem: "project hooks call failproofai by name, and it is not on PATH",
-			Fix: "Add its folder to PATH.",
-		}}
+		notes = []agent.Finding{notOnPath}
 	}
 	for _, a := range agents {
 		changed, err := a.Install(r)
@@ -120,6 +121,10 @@ func (s Setup) Uninstall(scope config.Scope, agents []agent.Agent) (changes []Ch
 			err = fault // one agent's broken file does not keep the others' hooks in place
 		} else if changed {
 			changes = append(changes, Change{Agent: a, File: a.File(target), Changed: true})
+			// Remove fails on a folder that still holds something.
+			for dir := filepath.Dir(a.File(target)); scope != config.User && dir != target.Project && store.Resolve(dir) == dir && os.Remove(dir) == nil; {
+				dir = filepath.Dir(dir)
+			}
 		}
 	}
 	return changes, err

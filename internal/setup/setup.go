@@ -113,7 +113,7 @@ func (s Setup) SetCustom(scope config.Scope, file string) (loaded []*policy.Poli
 		if file, err = filepath.Abs(file); err != nil {
 			return nil, err
 		}
-		if loaded, err = approveCustom(file); err != nil {
+		if loaded, err = s.approveCustom(file); err != nil {
 			return nil, fmt.Errorf("the custom policies do not load: %w", err)
 		}
 		if rel, err := filepath.Rel(s.root(), file); scope != config.User && err == nil && filepath.IsLocal(rel) {
