@@ -30,7 +30,7 @@ bench: ## Time the hook, the commands and the dashboard's pages
 	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
 
 fuzz: ## Fuzz the command analysis for ten minutes
-	go test ./internal/effect -run '^$$' -fuzz FuzzAnalyze -fuzztime 10m
+	go test ./internal/effect -run '^$$' -fuzz FuzzAnalyze -fuzztime 10m -fuzzminimizetime 100x
 
 release: ## Build the archives and the .deb in dist/, without publishing
 	goreleaser release --snapshot --clean

@@ -89,7 +89,7 @@ var cloudTools = []program{
 			{"cache delete", RunsPipeline, "deletes a CI cache"}, {"secret set|delete|remove", RunsPipeline, "changes a repository secret"},
 		}},
 	{names: "gh", sub: "gist", does: func(r *run) { r.operandFiles([]Op{data, Read}) }},
-	{names: "gh", sub: "api", options: "-X --method -f --raw-field -F --field --input< -H --header -t", does: ghAPI},
+	{names: "gh", sub: "api", options: "-X --method -f --raw-field -F --field --input< -H --header -t -p", does: ghAPI},
 }
 
 // terraform also finds an approval that is typed in for it, or passed in its environment.

@@ -12,14 +12,14 @@ const (
 	dockerNames    = "docker podman nerdctl"
 	composeOptions = "-f^ --file^ -p --project-name --env-file^ --profile --project-directory"
 	runOptions     = "-e --env --env-file^ -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint " +
-		"--platform -l --label -h --hostname -m --memory --cpus --restart --add-host --device --cap-add --link --gpus --pull --index"
+		"-a --platform -l --label -h --hostname -m --memory --cpus --restart --add-host --device --cap-add --link --gpus --pull --index"
 	kubeData = "ns|namespace|namespaces|ns/*|namespace/*|pvc|pvc/*|pv|pv/*|persistentvolume*|*,pvc|pvc,*|*,pvc,*|" +
 		"crd|crds|crd/*|customresourcedefinition*|project"
 )
 
 // containerTools are the programs for containers and clusters.
 var containerTools = []program{
-	{names: dockerNames, options: "-H --host --context -c --config --log-level", operands: allData, facts: []rule{
+	{names: dockerNames, options: "-H --host --context -c --config -l --log-level", operands: allData, facts: []rule{
 		{"volume rm|remove|prune", Irreversible, deletesVolumes},
 		{"system prune --volumes", Irreversible, deletesVolumes},
 		{"system reset", Irreversible, deletesVolumes},

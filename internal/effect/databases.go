@@ -15,7 +15,7 @@ const (
 // databaseTools are database clients and migration tools.
 var databaseTools = []program{
 	{names: "cockroach", options: "-e --execute -f --file --url --host", does: func(r *run) { r.sqlClient("-e --execute", "-f --file") }},
-	{names: "psql pgcli", options: "-c --command -f --file -d --dbname -h --host -p --port -U --username -v --set -o> --output> -F -P",
+	{names: "psql pgcli", options: "-c --command -f --file -d --dbname -h --host -p --port -U --username -v --set -o> --output> -F -P -L -R -T",
 		does: func(r *run) { r.sqlClient("-c --command", "-f --file") }},
 	{names: "mysql mariadb mycli", options: "-e --execute -h --host -P --port -u --user -p? -D --database -S --socket --defaults-file^ --defaults-extra-file^",
 		does: func(r *run) { r.sqlClient("-e --execute", "") }},

@@ -13,7 +13,8 @@ import (
 // fileTools are the programs that list, make, copy, move and delete files.
 var fileTools = []program{
 	{names: "ls dir vdir eza exa lsd", options: "-I --ignore --hide -w -T", inert: true, does: ls},
-	{names: "tree du dust ncdu", options: "-L -I -P -d --max-depth --exclude -B -t", inert: true, does: func(r *run) { r.lists(true) }},
+	{names: "tree", options: "-L -I -P", inert: true, does: func(r *run) { r.lists(true) }},
+	{names: "du dust ncdu", options: "-d --max-depth --exclude -X -B -t", inert: true, does: func(r *run) { r.lists(true) }},
 	{names: "stat file lsattr getfacl namei", options: "-c --format --printf -f?", operands: []Op{List}, inert: true},
 	{names: "find gfind", style: noOptions, does: find},
 	{names: "fd fdfind", style: noOptions, does: fd},
@@ -48,7 +49,7 @@ var fileTools = []program{
 		r.transfers(func(source, target string) { r.moveTo(source, target, r.clobbering()) })
 	}},
 	{names: "ln", options: "-t --target-directory -S --suffix", does: ln},
-	{names: "split csplit", options: "-a -b -l -n -C", operands: []Op{Read, data}},
+	{names: "split csplit", options: "-a -b -l -n -C -t", operands: []Op{Read, data}},
 	{names: "chmod chown chgrp chattr chflags setfacl", style: noOptions, does: chmod},
 
 	{names: "dd", does: dd},

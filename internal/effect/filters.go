@@ -11,8 +11,9 @@ import (
 var filters = []program{
 	{names: "cat", inert: true, does: cat},
 	{names: "head tail", options: "-n --lines -c --bytes -s --sleep-interval --pid", operands: allRead, filter: true},
-	{names: "less more most tac rev nl strings od hexdump hd fold fmt expand unexpand pr paste join comm column col colrm pv zcat gzcat bzcat xzcat zstdcat zless envsubst ts tsort numfmt",
+	{names: "less more most tac rev strings hexdump hd fmt expand unexpand pr join comm column col colrm pv zcat gzcat bzcat xzcat zstdcat zless envsubst ts tsort numfmt",
 		operands: allRead, filter: true},
+	{names: "od nl fold paste", options: "-A -j -N -t -w -d -v -i", operands: allRead, filter: true},
 	{names: "bat batcat", options: "-l --language -r --line-range --style --theme", operands: allRead, filter: true},
 	{names: "cut", options: "-d --delimiter -f --fields -c --characters -b --bytes --output-delimiter", operands: allRead, filter: true},
 	{names: "sort shuf", options: "-k --key -t --field-separator -S -T -n? -o> --output>", operands: allRead, filter: true},
@@ -20,7 +21,7 @@ var filters = []program{
 	{names: "iconv", options: "-f -t -o> --output>", operands: allRead, filter: true},
 	{names: "tr", operands: allData, filter: true},
 	{names: "wc cmp cksum sum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum", options: "-a", operands: allRead, inert: true},
-	{names: "diff sdiff colordiff delta", options: "-x --exclude -X -I -L --label -U -C -W", filter: true, does: func(r *run) {
+	{names: "diff sdiff colordiff delta", options: "-x --exclude -X -I -L --label -U -C -W -F -S -D", filter: true, does: func(r *run) {
 		for _, word := range r.Operands {
 			r.out += r.filtered(r.content(word, r.touch(word, File{Op: Read, Recursive: r.Has("-r --recursive")})))
 		}

@@ -53,7 +53,7 @@ var gitCommands = []program{
 			r.Inert = false
 		}
 	}},
-	{names: "git", sub: "merge|cherry-pick|am|revert|pull", options: gitMessage + "-s --strategy -X --strategy-option --onto -S?",
+	{names: "git", sub: "merge|cherry-pick|am|revert|pull", options: gitMessage + "--strategy -X --strategy-option --onto -S?",
 		facts: []rule{noVerify}, does: gitIntegrate},
 	{names: "git", sub: "push", options: "-o --push-option --repo --receive-pack --exec", dry: "-n", facts: []rule{noVerify}, does: gitPush},
 	{names: "git", sub: "checkout|switch", options: "-b -B -c -C --create --force-create --orphan --conflict", does: gitCheckout},

@@ -47,7 +47,11 @@ func (r *run) inline(language, code string) {
 func (p *reader) valueOf(code string) (result value) {
 	defer func(tokens []token) { p.tokens = tokens }(p.tokens)
 	for p.tokens = tokenize(p.language, code); len(p.tokens) > 0; {
-		result = p.expression()
+		if p.at(0, ") ] }") { // closes nothing
+			p.take()
+		} else {
+			result = p.expression()
+		}
 	}
 	return result
 }

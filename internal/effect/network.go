@@ -19,7 +19,7 @@ var networkTools = []program{
 		options: "-o --output --output-dir -T< --upload-file< -d --data --data-binary --data-raw --data-urlencode --data-ascii --json -F --form " +
 			"--form-string -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c> --cookie-jar> -D> --dump-header> " +
 			"-K^ --config^ -E^ --cert^ --key^ --cacert^ --netrc-file^ -m --max-time --connect-timeout --retry --retry-delay -w --write-out " +
-			"-x --proxy -r --range -C --url --proto --resolve --max-redirs --unix-socket"},
+			"-x --proxy -U -P -Q -Y -y -t -z -r --range -C --url --proto --resolve --max-redirs --unix-socket"},
 	{names: "wget", does: wget,
 		options: "-O --output-document -o> -P --directory-prefix -i< --input-file< --post-file< --body-file< --post-data --header -U -t -T --tries --timeout"},
 	{names: "http https xh xhs", options: "-o --output -a --auth --session", does: func(r *run) {

@@ -43,7 +43,7 @@ var wrappers = []program{
 	{names: "nohup setsid daemonize", style: leading, facts: detaches, does: wraps},
 	{names: "nice ionice stdbuf", style: leading, options: "-n --adjustment -c --class -i -o -e", does: wraps},
 	{names: "time gtime", style: leading, options: "-f --format -o> --output>", does: wraps},
-	{names: "strace ltrace", style: leading, options: "-e -o> -p -s -P -E -u", does: wraps},
+	{names: "strace ltrace", style: leading, options: "-e -o> -p -s -P -E -u -I -a -X -S -U", does: wraps},
 	{names: "busybox toybox chronic unbuffer caffeinate fakeroot valgrind proxychains proxychains4 torsocks rlwrap unshare arch corepack shx winpty",
 		style: leading, does: wraps},
 	{names: "xvfb-run", style: leading, options: "-n -s --server-args -e -f", does: wraps},
@@ -70,8 +70,8 @@ var wrappers = []program{
 	{names: "k3s microk8s minikube", sub: "kubectl", style: leading, does: func(r *run) { r.wrap(r.sh.Subshell(), append([]string{"kubectl"}, r.Operands...)) }},
 	{names: "op doppler infisical railway devbox", sub: "run", options: "--env-file^ -p -c --env", style: leading, does: loadsEnv},
 	{names: "nix-shell", options: "--run --command -p", does: func(r *run) { r.runShell(r.value("--run --command"), nil) }},
-	{names: "script", options: "-c --command", does: func(r *run) { r.runShell(r.value("-c --command"), nil) }},
-	{names: "watch entr", style: leading, options: "-n --interval", does: func(r *run) { r.runShell(strings.Join(r.Operands, " "), nil) }},
+	{names: "script", options: "-c --command -I -O -B -T -m -E -o", does: func(r *run) { r.runShell(r.value("-c --command"), nil) }},
+	{names: "watch entr", style: leading, options: "-n --interval -q", does: func(r *run) { r.runShell(strings.Join(r.Operands, " "), nil) }},
 	{names: "hyperfine concurrently", options: "-w --warmup -r --runs -n --names -c", does: func(r *run) {
 		r.runShell(strings.Join(r.Operands, "\n"), nil)
 	}},
