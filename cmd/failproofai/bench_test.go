@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,9 +80,11 @@ func BenchmarkHook(b *testing.B) {
 	}
 }
 
-// BenchmarkCommand times the commands beside a log of 10,000 records, and of ten times that. The audit,
-// export and undo have benchmarks of their own.
+// BenchmarkCommand times the commands beside a log of 10,000 records, and of ten times that. The audit
+// and undo have benchmarks of their own.
 func BenchmarkCommand(b *testing.B) {
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	defer collector.Close()
 	for _, records := range []int{10_000, 100_000} {
 		s := newProject(b, options{})
 		s.Run("", "policies", "--install")
@@ -89,10 +94,18 @@ func BenchmarkCommand(b *testing.B) {
 		for part := range records / 10_000 {
 			s.Write(fmt.Sprintf("~/.failproofai/hook-activity.%06d.jsonl", part+1), strings.Repeat(line, 10_000))
 		}
-		for _, command := range []string{"--version", "check ls", "policies", "policies -i", "doctor", "allow", "trust --list", "undo --list", "log", "log --json", "log --search nothing"} {
+		s.Env = append(s.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
+		for _, command := range []string{
+			"--version", "check ls", "policies", "policies -i", "doctor", "allow", "trust --list", "undo --list", "log", "log --json",
+			"log --search nothing", "export",
+		} {
 			b.Run(fmt.Sprintf("%s/%d", command, records), func(b *testing.B) {
 				var times []time.Duration
 				for b.Loop() {
+					cursors, _ := filepath.Glob(s.Path("~/.failproofai/export-*.json"))
+					for _, cursor := range cursors {
+						_ = os.Remove(cursor)
+					}
 					times = append(times, timeRun(s, "", testkit.Binary, strings.Fields(command)...))
 				}
 				b.ReportMetric(0, "ns/op")
