@@ -112,9 +112,13 @@ func TestLargeCommands(t *testing.T) {
 func TestConcurrentHooksAllDenyAndLog(t *testing.T) {
 	s := testkit.NewSandbox(t)
 	// The log is so nearly full that it is rotated on the way.
-	s.Write("~/.failproofai/hook-activity.jsonl", strings.Repeat("torn line\n", activity.PartSize/10-2000)+`{"decis`)
+	s.Write("~/.failproofai/hook-activity.jsonl", strings.Repeat("torn line\n", activity.PartSize/10-1000)+`{"decis`)
 	var wg sync.WaitGroup
-	for i := range 200 {
+	hooks := 200
+	if testkit.Race { // each is then many times as heavy
+		hooks = 60
+	}
+	for i := range hooks {
 		wg.Go(func() { wantDenial(t, judge(s, fmt.Sprint("sudo ls ", i)), "privileges") })
 	}
 	wg.Wait()
@@ -123,8 +127,8 @@ func TestConcurrentHooksAllDenyAndLog(t *testing.T) {
 	for _, r := range records {
 		subjects[r.Subject] = true
 	}
-	if len(records) != 200 || len(subjects) != 200 || s.Read("~/.failproofai/hook-activity.000001.jsonl") == "" {
-		t.Errorf("want 200 records in two parts, got %d, of which %d differ", len(records), len(subjects))
+	if len(records) != hooks || len(subjects) != hooks || s.Read("~/.failproofai/hook-activity.000001.jsonl") == "" {
+		t.Errorf("want %d records in two parts, got %d, of which %d differ", hooks, len(records), len(subjects))
 	}
 }
 

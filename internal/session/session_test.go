@@ -89,19 +89,6 @@ func TestTornRewrittenAndVanishedFiles(t *testing.T) {
 	}
 }
 
-func TestCallsVisitsEachCallOnce(t *testing.T) {
-	info := write(t, filepath.Join(t.TempDir(), "t.jsonl"), `{"id":"a","kind":"call","input":{"command":"one"}}
-{"id":"b","kind":"call","input":{"command":"two"}}
-{"id":"b","kind":"call","input":{"command":"two"},"done":true,"text":"2"}
-{"id":"b","kind":"call","input":{"command":"two"},"done":true,"text":"2"}
-{"kind":"reply","text":"ok"}`)
-	var got []string
-	_, err := Calls(entryLines{}, info, func(_ *Session, e *Entry) { got = append(got, e.Subject()+e.Text) })
-	if err != nil || !slices.Equal(got, []string{"two2", "one"}) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
 func FuzzTextAgreesWithAString(f *testing.F) {
 	for _, seed := range []string{``, `a\n\u00e9`, "a\xffb", `a\ud83db`, `\ud83d\ude00\ud83d`, `\x`} {
 		f.Add(seed)

@@ -44,25 +44,3 @@ func Peek(source Source, info Info) (Info, error) {
 	})
 	return s.Info, err
 }
-
-// Calls passes each tool call to visit once, with its input and output: when its result is read, or at the
-// end if it has none. The entries of the returned session keep neither, so memory stays small.
-func Calls(source Source, info Info, visit func(*Session, *Entry)) (*Session, error) {
-	visited := map[string]bool{}
-	once := func(s *Session, e *Entry) {
-		if e.Kind == Call && !visited[e.ID] {
-			visited[e.ID] = true
-			visit(s, e)
-		}
-		e.Text, e.Input = "", nil
-	}
-	s, err := Read(source, info, func(s *Session, e *Entry) {
-		if e.Kind != Call || e.Done {
-			once(s, e)
-		}
-	})
-	for _, e := range s.Entries {
-		once(s, e)
-	}
-	return s, err
-}

@@ -72,8 +72,8 @@ func NewSandbox(t testing.TB) *Sandbox {
 	return s
 }
 
-// Environment is what a sandboxed process gets. Its PATH leaves out the folders in which agents are
-// installed, so that no test starts a real one by accident.
+// Environment is what a sandboxed process gets. Its PATH has only the system's folders, since agents
+// are usually installed elsewhere and no test should start a real one.
 func Environment(home string) []string {
 	return []string{
 		"HOME=" + home, "PATH=" + filepath.Dir(Binary) + ":" + toolDir() + ":/bin", "GIT_CONFIG_NOSYSTEM=1",
