@@ -23,6 +23,8 @@ func (r *recorder) Run(sh *Shell, c Command) string {
 		r.shown = append(r.shown, strings.Join(append(c.Args[1:], ""), "\x1f"))
 	case "echo":
 		return strings.Join(c.Args[1:], " ") + "\n"
+	case "crash":
+		panic("crashed")
 	case "pwd":
 		return sh.Dir + "\n"
 	}
@@ -39,6 +41,16 @@ func (*recorder) WriteFile(*Shell, string, string, bool, string) {}
 func (*recorder) ReadDir(path string) ([]fs.DirEntry, error)     { return os.ReadDir(path) }
 func (*recorder) Missing(string) bool                            { return false }
 func (*recorder) ForkBomb(*Shell, string)                        {}
+
+func TestPanicInASubstitutionIsNotHidden(t *testing.T) {
+	defer func() {
+		if cause := recover(); cause != "crashed" {
+			t.Errorf("got %v", cause)
+		}
+	}()
+	sh := New(&recorder{}, "/")
+	sh.Follow(func() string { return sh.Eval(`echo "$(echo $(crash))"`, "") })
+}
 
 // TestWordsAgreeWithBash runs generated commands, which only print, in real bash.
 func TestWordsAgreeWithBash(t *testing.T) {

@@ -15,6 +15,11 @@ import (
 func (sh *Shell) config() *expand.Config {
 	var outputs map[syntax.Node]string
 	once := func(node syntax.Node, list []*syntax.Stmt) string {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panic(ownPanic{cause})
+			}
+		}()
 		if _, done := outputs[node]; !done {
 			if outputs == nil {
 				outputs = map[syntax.Node]string{}
@@ -89,11 +94,17 @@ func expandFields(cfg *expand.Config, word *syntax.Word) (fields []string, ok bo
 	return fields, ok
 }
 
+// ownPanic carries a panic in a substitution past attempt, which would hide it and the commands with it.
+type ownPanic struct{ cause any }
+
 // attempt reports whether an expansion succeeds. The library panics on some forms that it parses.
 func attempt(expansion func() error) (ok bool) {
 	defer func() {
-		if limit, isLimit := recover().(limitError); isLimit {
-			panic(limit)
+		switch cause := recover().(type) {
+		case limitError:
+			panic(cause)
+		case ownPanic:
+			panic(cause.cause)
 		}
 	}()
 	return expansion() == nil
