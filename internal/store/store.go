@@ -54,6 +54,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: not a regular file", path)
+	case info.Size() == 0: // the kernel's files say so too, and reading one may block
+		return []byte{}, nil
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s: larger than %d KiB", path, limit>>10)
 	}
