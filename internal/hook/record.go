@@ -19,8 +19,6 @@ import (
 const (
 	maxSubject = 500
 	maxReason  = 1500
-	// maskWindow is how much of a long subject is searched for secrets before it is shortened.
-	maskWindow = 16 << 10
 )
 
 // key names this call among all others.
@@ -59,7 +57,7 @@ func (c *Call) log(a agent.Agent, e *policy.Event, outcome policy.Outcome) {
 			Timestamp: time.Now().UTC().Format(activity.TimeLayout), DurationMs: time.Since(c.start).Milliseconds(),
 			SessionID: e.SessionID, EventType: e.Name, ToolName: e.Tool, Agent: e.Agent, Cwd: e.Cwd, ToolUseID: e.ToolUseID,
 			PolicyName: r.Policy, Decision: string(r.Decision), Reason: text.Shorten(r.Message(), maxReason),
-			Subject: text.Shorten(secret.Mask(text.Shorten(e.Subject(), maskWindow)), maxSubject),
+			Subject: text.Shorten(secret.MaskStart(e.Subject()), maxSubject),
 			Call:    e.Fingerprint(), ID: text.Digest(c.key(e), r.Policy, string(r.Decision))[:16],
 		})
 	}

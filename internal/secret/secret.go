@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"failproofai/internal/text"
 )
 
 //go:generate go -C gen run . ../gitleaks.go
@@ -160,6 +162,9 @@ func Find(text string) []Finding {
 
 // Mask replaces every kind of secret in s. It is for our own messages, logs and pages.
 func Mask(s string) string { return Replace(s, merge(append(Find(s), inArguments(s)...))) }
+
+// MaskStart masks the first 16 KiB of a command or path, of which only the start will be kept or compared.
+func MaskStart(s string) string { return Mask(text.Shorten(s, 16<<10)) }
 
 // Adopt has Find and Mask use a scanner's patterns and values from now on. It is for a process that serves
 // one project.

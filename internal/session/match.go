@@ -11,7 +11,6 @@ import (
 const (
 	// comparedLength is how much of a subject must agree. The log keeps only the start of a long one.
 	comparedLength = 200
-	maskedLength   = 16 << 10
 	// slack is how far outside a call's recorded span the hook may have run.
 	slack = 10 * time.Minute
 )
@@ -59,7 +58,7 @@ func byLikeness(entries []*Entry) map[string][]*Entry {
 	alike := map[string][]*Entry{}
 	for _, e := range entries {
 		if e.Kind == Call {
-			key := likeness(e.Tool, secret.Mask(text.Shorten(e.Subject(), maskedLength)))
+			key := likeness(e.Tool, secret.MaskStart(e.Subject()))
 			alike[key] = append(alike[key], e)
 		}
 	}

@@ -73,6 +73,6 @@ func describeCall(e *policy.Event) undo.Save {
 	}
 	return undo.Save{
 		Agent: e.Agent, SessionID: e.SessionID, ToolUseID: e.ToolUseID, Cwd: e.Place.Dir, Project: e.Place.Project,
-		Command: text.Shorten(secret.Mask(text.Shorten(subject, 16<<10)), 1000),
+		Command: text.Shorten(secret.MaskStart(subject), 1000),
 	}
 }
