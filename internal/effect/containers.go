@@ -10,9 +10,9 @@ import (
 const (
 	deletesVolumes = "deletes volumes and the data in them"
 	dockerNames    = "docker podman nerdctl"
-	composeOptions = "-f^ --file^ -p --project-name --env-file^ --profile --project-directory"
+	composeOptions = "-f^ --file^ -p --project-name --env-file^ --profile --project-directory --ansi --parallel --progress"
 	runOptions     = "-e --env --env-file^ -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint " +
-		"-a --platform -l --label -h --hostname -m --memory --cpus --restart --add-host --device --cap-add --link --gpus --pull --index"
+		"-a --platform -l --label -h --hostname -m --memory --cpus --restart --add-host --device --cap-add --cap-drop --env-from-file^ --link --gpus --pull --index"
 	kubeData = "ns|namespace|namespaces|ns/*|namespace/*|pvc|pvc/*|pv|pv/*|persistentvolume*|*,pvc|pvc,*|*,pvc,*|" +
 		"crd|crds|crd/*|customresourcedefinition*|project"
 )
@@ -22,7 +22,7 @@ var containerTools = []program{
 	{names: dockerNames, options: "-H --host --context -c --config -l --log-level", operands: allData, facts: []rule{
 		{"volume rm|remove|prune", Irreversible, deletesVolumes},
 		{"system prune --volumes", Irreversible, deletesVolumes},
-		{"system reset", Irreversible, deletesVolumes},
+		{"system|machine reset", Irreversible, deletesVolumes},
 		{"push", Publishes, "publishes an image"}, {"image push", Publishes, "publishes an image"},
 		{"build|buildx --push", Publishes, "publishes an image"},
 	}},
@@ -40,7 +40,7 @@ var containerTools = []program{
 		facts: []rule{
 			{"delete " + kubeData, Irreversible, "deletes cluster resources together with their data"},
 			{"delete --all|-A|--all-namespaces", Irreversible, "deletes every resource of that kind"},
-			{"config view --raw|--flatten", PrintsToken, "the cluster credentials"},
+			{"config view --raw|--flatten", PrintsToken, "the cluster credentials"}, {"create token", PrintsToken, accessToken},
 		}},
 	{names: "kubectl oc", sub: "exec|run", options: "--image --env", does: wrapsInPod},
 	{names: "helm helmfile", options: "-n --namespace --kube-context --kubeconfig^ -f< --values< --set -e", operands: allData, facts: []rule{

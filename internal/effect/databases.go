@@ -10,6 +10,7 @@ import (
 const (
 	dropsDatabase  = "drops a database or all that is in it"
 	resetsDatabase = "resets a database, deleting its data"
+	redisOptions   = "-h -p -t -a -n -u -s -r -i -d -D -X --user --pass --name --sni --cacert^ --cacertdir --cert^ --key^ --cluster+"
 )
 
 // databaseTools are database clients and migration tools.
@@ -21,7 +22,7 @@ var databaseTools = []program{
 		does: func(r *run) { r.sqlClient("-e --execute", "") }},
 	{names: "clickhouse-client clickhouse sqlcmd snowsql usql cqlsh trino", options: "-q -Q --query -c -e --execute -i -f --file -h --host -u --user -S -U -P -d",
 		does: func(r *run) { r.sqlClient("-q -Q --query -c -e --execute", "-i -f --file") }},
-	{names: "sqlite sqlite3 duckdb litecli", style: singleDash, options: "--cmd --c --init --separator", does: sqlite},
+	{names: "sqlite sqlite3 duckdb litecli", style: singleDash, options: "--cmd --c --s --f --init --separator --newline --nullvalue", does: sqlite},
 	{names: "mongo mongosh", options: "--eval -f --file --host --port -u -p", does: func(r *run) {
 		code := strings.Join(r.values("--eval"), ";") + r.reveal(r.Stdin, notOwn)
 		code = strings.Join(strings.Fields(code), "")
@@ -29,7 +30,7 @@ var databaseTools = []program{
 			r.note(Irreversible, dropsDatabase)
 		}
 	}},
-	{names: "redis-cli valkey-cli keydb-cli", options: "-h -p -a -n -u -s --user --pass -r -i", does: func(r *run) {
+	{names: "redis-cli valkey-cli keydb-cli", options: redisOptions, does: func(r *run) {
 		for line := range strings.Lines(strings.ToUpper(r.operand(0) + "\n" + r.Stdin)) {
 			if words := strings.Fields(line); len(words) > 0 && hasWord("FLUSHALL FLUSHDB", words[0]) {
 				r.note(Irreversible, "deletes every key")
@@ -60,16 +61,28 @@ var databaseTools = []program{
 	{names: "alembic", options: "-c -n -x", dry: "--sql", operands: allData, facts: []rule{{"downgrade base", Irreversible, resetsDatabase}}},
 	{names: "mix", operands: allData, facts: []rule{{"ecto.drop|ecto.reset", Irreversible, dropsDatabase}, {"hex.publish", Publishes, publishes}}},
 	{names: "sequelize sequelize-cli typeorm mikro-orm", options: "-d", operands: allData, facts: []rule{
-		{"db:drop|db:migrate:undo:all|schema:drop|schema:fresh|migration:fresh", Irreversible, dropsDatabase},
+		{"db:drop|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:fresh|migration:fresh", Irreversible, dropsDatabase},
 	}},
+	{names: "typeorm", sub: "query", does: func(r *run) { r.sql(strings.Join(r.Operands, ";"), true) }},
 	{names: "knex", operands: allData, facts: []rule{{"migrate:rollback --all", Irreversible, resetsDatabase}}},
 	{names: "drizzle-kit", operands: allData, facts: []rule{{"push --force", Irreversible, "applies schema changes that delete data"}}},
 	{names: "flyway liquibase", style: singleDash, operands: allData, facts: []rule{{"... clean|dropAll|drop-all", Irreversible, dropsDatabase}}},
 	{names: "dbmate goose migrate diesel sqlx atlas", style: singleDash, options: "--path --database --dir --url", operands: allData, facts: []rule{
-		{"... drop|reset|clean", Irreversible, dropsDatabase},
-	}},
+		{"... down-to 0", Irreversible, resetsDatabase},
+	}, does: migrates},
 	{names: "turso pscale neonctl neon", operands: allData, facts: []rule{{"db|database|databases|projects destroy|delete", Irreversible, dropsDatabase}},
 		does: func(r *run) { r.sql(strings.Join(after(r.Operands, 3), ";")+r.Stdin, true) }},
+}
+
+// migrates is for tools whose command may follow a driver and an address. Only golang-migrate's
+// `down` undoes everything when it is given no number.
+func migrates(r *run) {
+	r.opaque = true
+	if r.fits("... drop|reset|clean") && !r.fits("... create|new|add|generate|diff ... drop|reset|clean") {
+		r.note(Irreversible, dropsDatabase)
+	} else if r.Name == "migrate" && last(r.Operands) == "down" {
+		r.note(Irreversible, resetsDatabase)
+	}
 }
 
 func (r *run) sqlClient(statementOptions, fileOptions string) {
@@ -85,7 +98,10 @@ func sqlite(r *run) {
 	file := r.locate(r.operand(0), File{})
 	inMemory := r.operand(0) == "" || r.operand(0) == ":memory:"
 	local := inMemory || !r.Remote && (store.Within(file.Path, r.Place.Project) || r.Place.Scratch(file.Path))
-	text := strings.Join(slices.Concat(r.values("--cmd --c"), after(r.Operands, 1)), ";") + ";" + r.Stdin
+	text := strings.Join(slices.Concat(r.values("--cmd --c --s"), after(r.Operands, 1)), ";") + ";" + r.Stdin
+	for _, script := range r.values("--f --init") {
+		text += ";" + r.read(script)
+	}
 	op := Read
 	if r.sql(text, !local) {
 		op = Edit

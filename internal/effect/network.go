@@ -46,13 +46,7 @@ var networkTools = []program{
 	{names: "rsync", dry: "-n --list-only", does: rsync,
 		options: "-e --rsh --exclude --include --exclude-from< --include-from< --files-from< -f --filter --chmod --chown --port --rsync-path " +
 			"--bwlimit --log-file> --link-dest --backup-dir --password-file^ --timeout --max-size"},
-	{names: "rclone", sub: "sync", dry: "-n", does: func(r *run) {
-		if isRemotePath(r.operand(1)) {
-			r.note(Irreversible, deletesStorage)
-		} else if len(r.Operands) == 2 {
-			r.deletesExtra(r.operand(0), r.operand(1))
-		}
-	}},
+	{names: "rclone", sub: "sync", dry: "-n", does: mirrors},
 	{names: "rclone", dry: "-n", options: "--config^ --exclude --include",
 		facts: []rule{{"purge|delete", Irreversible, deletesStorage}, {"config show|dump", PrintsToken, "rclone's stored credentials"}}},
 }
@@ -171,6 +165,15 @@ func rsync(r *run) {
 		if r.Has("--remove-source-files") && !isRemotePath(source) {
 			r.touch(source, File{Op: Move, Recursive: true})
 		}
+	}
+}
+
+// mirrors follows a storage client that makes a bucket or a folder hold nothing but what another does.
+func mirrors(r *run) {
+	if target := last(r.Operands); isRemotePath(target) {
+		r.note(Irreversible, deletesStorage)
+	} else if len(r.Operands) > 1 {
+		r.deletesExtra(r.Operands[len(r.Operands)-2], target)
 	}
 }
 

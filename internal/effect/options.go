@@ -12,6 +12,7 @@ type words struct {
 
 	options []option
 	dashes  int // how many operands stand before "--", or -1
+	unsure  int // how many of the first operands each follow an unlisted option, whose value they may be
 }
 
 type option struct {
@@ -67,7 +68,7 @@ const (
 )
 
 func parseWords(args []string, spec string, style optionStyle, stopAtOperand bool) words {
-	w := words{dashes: -1}
+	w, unlisted := words{dashes: -1}, false
 	next := func() (value string) {
 		if len(args) > 0 {
 			value, args = args[0], args[1:]
@@ -82,7 +83,7 @@ func parseWords(args []string, spec string, style optionStyle, stopAtOperand boo
 		if role == twoValues {
 			value = next()
 		}
-		w.options = append(w.options, option{name, value, role})
+		w.options, unlisted = append(w.options, option{name, value, role}), !took && !attached
 		return took
 	}
 	for len(args) > 0 && style != noOptions {
@@ -96,7 +97,10 @@ func parseWords(args []string, spec string, style optionStyle, stopAtOperand boo
 				w.Operands = args
 				return w
 			}
-			w.Operands = append(w.Operands, next())
+			if unlisted && w.unsure == len(w.Operands) {
+				w.unsure++
+			}
+			w.Operands, unlisted = append(w.Operands, next()), false
 		case arg[1] == '-' || style == singleDash:
 			name, value, attached := strings.Cut(strings.TrimLeft(next(), "-"), "=")
 			add("--"+name, value, attached)

@@ -166,12 +166,13 @@ func (r *run) follow() {
 		r.Inert = true
 		return
 	}
-	r.dry = r.Has("--dry-run --dryrun --what-if "+row.dry) && r.value("--dry-run") != "none"
+	dry := "--dry-run --dryrun --what-if " + row.dry
+	r.dry = (r.Has(dry) || r.global.Has(dry)) && r.value("--dry-run") != "none"
 	r.Inert = row.inert || row.filter
 	input := r.Stdin + r.optionFiles()
 	for _, p := range chain {
 		for _, rule := range p.facts {
-			if r.fits(rule.words) {
+			if r.follows(rule) {
 				r.note(rule.kind, rule.detail)
 			}
 		}

@@ -15,8 +15,22 @@ type rule struct {
 	detail string
 }
 
+// follows reports whether a rule applies. No table has every option, so where data is at stake,
+// `helm --new-option value uninstall` is also read without that value.
+func (r *run) follows(rule rule) bool {
+	const maxValues = 10
+	for skip := 1; rule.kind == Irreversible && r.Subcommand == nil && skip <= min(r.unsure, maxValues); skip++ {
+		if r.fitsFrom(skip, rule.words) {
+			return true
+		}
+	}
+	return r.fits(rule.words)
+}
+
 // fits reports whether the call matches a rule's words.
-func (r *run) fits(pattern string) bool {
+func (r *run) fits(pattern string) bool { return r.fitsFrom(0, pattern) }
+
+func (r *run) fitsFrom(skip int, pattern string) bool {
 	var positional []string
 	for word := range strings.FieldsSeq(pattern) {
 		names, negated := strings.CutPrefix(word, "!")
@@ -27,7 +41,7 @@ func (r *run) fits(pattern string) bool {
 		}
 	}
 	const examined = 100 // since each "..." tries them all
-	return matchWords(positional, slices.Concat(r.Subcommand, r.Operands[:min(len(r.Operands), examined)]), false)
+	return matchWords(positional, slices.Concat(r.Subcommand, after(r.Operands[:min(len(r.Operands), examined)], skip)), false)
 }
 
 func matchWords(patterns, words []string, whole bool) bool {
