@@ -22,8 +22,9 @@ type Effects struct {
 	// Unparsed is shell text that could not be parsed.
 	Unparsed []string
 
-	Pushes  []Push
-	Commits []Commit
+	Pushes     []Push
+	Commits    []Commit
+	Unpackings []Unpacking
 
 	history  []gitStep
 	replayed bool

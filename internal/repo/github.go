@@ -113,7 +113,7 @@ func (g GitHub) run(args ...string) (string, error) {
 	if !g.Deadline.IsZero() {
 		timeout = min(timeout, time.Until(g.Deadline))
 	}
-	out, err := run(g.Dir, timeout, "gh", args...)
+	out, err := Run(g.Dir, timeout, "gh", args...)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		err = errors.New("gh is not installed")

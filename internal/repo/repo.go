@@ -56,7 +56,7 @@ func Branch(dir string) string {
 func Git(dir string, args ...string) (string, error) {
 	// A repository's own config must not make our question run a program, nor we change its index.
 	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
-	return run(dir, gitTimeout, "git", args...)
+	return Run(dir, gitTimeout, "git", args...)
 }
 
 // GitPaths runs a git command that prints paths with -z.
@@ -65,7 +65,8 @@ func GitPaths(dir string, args ...string) ([]string, error) {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 
-func run(dir string, timeout time.Duration, program string, args ...string) (string, error) {
+// Run puts a question to a program. After a timeout, it gives what was printed so far.
+func Run(dir string, timeout time.Duration, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)

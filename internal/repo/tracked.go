@@ -84,7 +84,7 @@ func mayTrack(root, part string) bool {
 
 // records is GitPaths with a timeout of the caller's, and no output unless git finished.
 func records(dir string, timeout time.Duration, args ...string) ([]string, error) {
-	out, err := run(dir, timeout, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	out, err := Run(dir, timeout, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -51,13 +51,16 @@ type gap struct {
 func Assess(effects *effect.Effects, skip []string, deadline time.Time) *Risk {
 	r := &Risk{place: effects.Place, skip: skip, storePath: store.Path(folder), sure: map[string]bool{}}
 	targets := targetsOf(effects)
-	if len(targets) == 0 {
+	if len(targets)+len(effects.Unpackings) == 0 {
 		return r
 	}
 	// Each step leaves time for the next, so that whatever happens, something is saved.
 	start, left := time.Now(), time.Until(deadline)
 	r.git.patience = left / 4
 	r.deadline = start.Add(left / 2)
+	for _, u := range effects.Unpackings {
+		targets = append(overwrittenBy(u, r.place, start.Add(left/4)), targets...)
+	}
 	for _, t := range targets {
 		r.survey(t)
 	}
