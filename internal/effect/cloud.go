@@ -61,10 +61,10 @@ var cloudTools = []program{
 		{"... print-access-token|print-identity-token", PrintsToken, accessToken}, {"secrets versions access", PrintsToken, "a stored secret"},
 	}, does: deletesResource},
 	{names: "gcloud", sub: "storage", operands: allData, does: deletesResource},
-	{names: "gcloud", sub: "storage cp|mv|rsync", does: syncsIf("--delete-unmatched-destination-objects")},
+	{names: "gcloud", sub: "storage cp|mv|rsync", does: func(r *run) { r.syncs("--delete-unmatched-destination-objects") }},
 	{names: "gsutil", options: "-o -h -i -u", operands: allData, facts: []rule{{"rb", Irreversible, "deletes a bucket"}, {"rm -r|-R", Irreversible, deletesStorage}}},
-	{names: "gsutil", sub: "cp|mv", does: syncsIf("")},
-	{names: "gsutil", sub: "rsync", dry: "-n", does: syncsIf("-d")},
+	{names: "gsutil", sub: "cp|mv", does: func(r *run) { r.copiesAround(true) }},
+	{names: "gsutil", sub: "rsync", dry: "-n", does: func(r *run) { r.syncs("-d") }},
 	{names: "bq", options: "--project_id --location --format", dry: "--dry_run", facts: []rule{{"rm|truncate", Irreversible, dropsDatabase}}, does: func(r *run) {
 		r.sql(strings.Join(after(r.Operands, 1), " ")+r.Stdin, true)
 	}},
@@ -83,7 +83,7 @@ var cloudTools = []program{
 	{names: "s3cmd mc azcopy", dry: "-n", operands: allData, facts: []rule{
 		{"rb", Irreversible, "deletes a bucket"}, {"del|rm|remove -r|--recursive", Irreversible, deletesStorage}, {"mirror --remove", Irreversible, deletesStorage},
 	}},
-	{names: "s3cmd", sub: "put|get|sync", dry: "-n", options: "--exclude --include", does: syncsIf("--delete-removed")},
+	{names: "s3cmd", sub: "put|get|sync", dry: "-n", options: "--exclude --include", does: func(r *run) { r.syncs("--delete-removed") }},
 	{names: "fly flyctl", options: "-a --app", operands: allData, facts: []rule{
 		{"destroy", Irreversible, deletesCloud}, {"* destroy|delete", Irreversible, deletesCloud}, {"auth token", PrintsToken, accessToken},
 	}},
@@ -144,14 +144,12 @@ func terragrunt(r *run) {
 	r.out = r.exec(r.sh, command)
 }
 
-// syncsIf is for a copy to or from a bucket, which with one of some options also deletes what the source lacks.
-func syncsIf(deleting string) func(*run) {
-	return func(r *run) {
-		if r.Has(deleting) {
-			mirrors(r)
-		}
-		r.copiesAround(true)
+// syncs follows a copy to or from a bucket, which with one of some options also deletes what the source lacks.
+func (r *run) syncs(deleting string) {
+	if r.Has(deleting) {
+		mirrors(r)
 	}
+	r.copiesAround(true)
 }
 
 func (r *run) sendsCommand(command string) {
@@ -173,7 +171,7 @@ func aws(r *run) {
 	switch verb := r.operand(1); {
 	case r.operand(0) == "s3" && hasWord("cp mv sync", verb):
 		r.Operands = r.Operands[2:]
-		if syncsIf("--delete")(r); last(r.Operands) == "-" {
+		if r.syncs("--delete"); last(r.Operands) == "-" {
 			r.fetches(r.operand(0), "")
 		}
 	case last(r.Operands) == "help" || hasWord(awsRoutine, verb):
