@@ -43,6 +43,18 @@ func TestEachProjectIsJudgedByItsOwnConfig(t *testing.T) {
 	want(t, "totals", report.Totals.Outcomes, "map[wouldStop:1]")
 }
 
+func TestLinkedFoldersAreJudgedAsTheHookJudgesThem(t *testing.T) {
+	s := newHistory(t, shell("rm -rf ~/.cache/pip", "cat ~/.codex/AGENTS.md", "cat ~/notes.txt")...)
+	for _, name := range []string{".cache", ".codex"} {
+		if err := os.Symlink(filepath.Join(s.Home, "dotfiles", name), filepath.Join(s.Home, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	report := run(s)
+	want(t, "block-rm-rf", result(report, "block-rm-rf").Count, "0")
+	want(t, "block-read-outside-cwd", result(report, "block-read-outside-cwd").Count, "1")
+}
+
 func TestFilters(t *testing.T) {
 	s := newHistory(t, shell("sudo ls", "helm list")...)
 	record(s, "old", s.Project+"-2", time.Date(2020, 3, 4, 5, 6, 7, 0, time.UTC), shell("sudo id")...)

@@ -62,10 +62,18 @@ func (p Place) Scratch(path string) bool {
 		}
 	}
 	temp := os.TempDir()
-	if temp != "/tmp" && !p.Past {
-		temp = store.Resolve(temp)
+	if temp != "/tmp" {
+		temp = p.Resolve(temp)
 	}
 	return temp != filepath.Dir(temp) && below(path, temp)
+}
+
+// Resolve follows a path's symlinks as the analysis does, which in a replay is not at all.
+func (p Place) Resolve(path string) string {
+	if p.Past {
+		return path
+	}
+	return store.Resolve(path)
 }
 
 // Exists reports whether something is at a path. In a replay, nothing is known to be.

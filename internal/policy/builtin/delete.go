@@ -80,7 +80,7 @@ func deleteProblem(place effect.Place, f effect.File) string {
 	case f.Path == place.Project && !inside:
 		return "would delete the whole project"
 	case !store.Within(f.Path, place.Project):
-		if probe != cache && store.Within(probe, store.Resolve(cache)) && !store.Within(place.Project, f.Path) {
+		if probe != cache && store.Within(probe, place.Resolve(cache)) && !store.Within(place.Project, f.Path) {
 			return ""
 		}
 		return "would delete " + describeOutside(place, f, inside)

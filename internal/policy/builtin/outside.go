@@ -42,7 +42,7 @@ func inAgentFolder(e *policy.Event, path string) bool {
 		if top, _, _ := strings.Cut(filepath.ToSlash(rel), "/"); top != ".config" && strings.HasPrefix(top, ".") && len(top) > 2 {
 			folder = filepath.Join(e.Place.Home, top)
 		}
-		if folder != e.Place.Home && store.Within(path, store.Resolve(folder)) {
+		if folder != e.Place.Home && store.Within(path, e.Place.Resolve(folder)) {
 			return true
 		}
 	}
