@@ -3,20 +3,10 @@ package effect
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"failproofai/internal/shell"
 )
-
-// Unpacking is an archive whose members would replace the files of their names.
-type Unpacking struct {
-	Zip          bool     // or else tar
-	Archive, Dir string   // absolute
-	Members      []string // none means all
-	Strip        int      // how many leading folders each name loses
-	Flat         bool     // each loses them all
-}
 
 // archivers are the programs that pack, unpack, compress and encrypt.
 var archivers = []program{
@@ -33,19 +23,19 @@ var archivers = []program{
 			r.packs(r.operand(1), after(r.Operands, 2), false)
 		}
 	}},
-	{names: "unzip", options: "-d -x -P", operands: []Op{Read, data}, does: func(r *run) {
-		if r.opaque = true; r.Has("-o") && !r.Has("-n -l -t -p -c -v -Z") {
-			r.unpacks(Unpacking{Zip: true, Archive: r.operand(0), Dir: orHere(r.value("-d")), Members: after(r.Operands, 1), Flat: r.Has("-j")})
-		}
-	}},
+	{names: "unzip", options: "-d -x -P", does: unzip},
 	{names: "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz lz4", options: "-S -T -o>", does: func(r *run) {
 		keeps := r.Has("-c --stdout -k --keep -l -t") || strings.Contains(r.Name, "zstd")
 		if r.out = r.filtered(r.Stdin + r.operandFiles(allRead)); !keeps {
 			r.each(File{Op: Move})
 		}
+		op := Create
+		if r.Has("-f --force") {
+			op = Write
+		}
 		for _, file := range r.Operands {
-			if r.Has("-f --force") && !r.Has("-c --stdout") && (r.Has("-d --decompress") || strings.Contains(r.Name, "un")) {
-				r.write(Write, strings.TrimSuffix(file, path.Ext(file)), r.out)
+			if !r.Has("-c --stdout -l -t -o") && (r.Has("-d --decompress") || strings.Contains(r.Name, "un")) {
+				r.write(op, strings.TrimSuffix(file, path.Ext(file)), r.out)
 			}
 		}
 		r.Inert = r.Has("-c --stdout") || len(r.Operands) == 0
@@ -62,50 +52,4 @@ func (r *run) packs(archive string, members []string, removes bool) {
 		}
 	}
 	r.write(Write, archive, shell.Unknown)
-}
-
-func tar(r *run) {
-	args := slices.Clone(r.Args)
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") { // the old form, in which values follow all the letters
-		letters := args[0]
-		if args[0] = "-" + strings.ReplaceAll(letters, "f", ""); strings.Contains(letters, "f") {
-			args = slices.Insert(args, 1, "-f")
-		}
-	}
-	r.words = parseWords(args, "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --strip --transform -I --owner --group", gnu, false)
-	archive := r.value("-f --file")
-	if archive != "" && archive != "-" {
-		archive = r.sh.Abs(archive)
-	}
-	r.sh = r.in(r.value("-C --directory"))
-	if r.Has("-c --create -r --append -u --update") {
-		r.packs(archive, r.Operands, r.Has("--remove-files"))
-		return
-	}
-	r.out = r.filtered(r.Stdin + r.read(archive))
-	if source := r.leading(r.Stdin); source.kind == fileContent && (archive == "" || archive == "-") {
-		archive = source.name
-	}
-	if r.Inert = !r.Has("-x --extract --get") || r.Has("-O --to-stdout"); !r.Inert {
-		r.opaque = true
-		r.each(File{Op: Write})
-		r.rewritesOwnFiles([]string{r.sh.Dir})
-		if strip, _ := strconv.Atoi(r.value("--strip-components --strip")); !r.Has("-k --keep-old-files --skip-old-files") {
-			r.unpacks(Unpacking{Archive: archive, Dir: ".", Members: r.Operands, Strip: max(strip, 0)})
-		}
-	}
-}
-
-// unpacks records an unpacking whose paths are still as the command spells them.
-func (r *run) unpacks(u Unpacking) {
-	archive, dir := r.locate(u.Archive, File{}), r.locate(u.Dir, File{})
-	if r.Remote || r.dry || u.Archive == "" || archive.Vague || dir.Vague {
-		return
-	}
-	// A member that is not known, or that could pass for an option, must not reach the program that lists them.
-	if slices.ContainsFunc(u.Members, func(name string) bool { return !shell.Known(name) || strings.HasPrefix(name, "-") }) {
-		u.Members = nil
-	}
-	u.Archive, u.Dir = archive.Path, dir.Path
-	r.Unpackings = append(r.Unpackings, u)
 }

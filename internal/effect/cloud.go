@@ -19,6 +19,7 @@ const (
 	deletesRelease = "deletes a release and its files"
 	accessToken    = "an access token"
 
+	withWildcard     = "*[*]*"
 	terraformOptions = "--var --var-file^ --target --out> --state --backend-config"
 )
 
@@ -30,7 +31,7 @@ var cloudTools = []program{
 		{"workspace delete --force", Irreversible, deletesState},
 	}},
 	{names: "terragrunt", style: singleDash, options: terraformOptions, operands: allData, dry: "--h", does: terragrunt, facts: []rule{
-		{"... destroy", Irreversible, destroysInfra}, {"... apply --destroy", Irreversible, destroysInfra},
+		{"... destroy|destroy-all", Irreversible, destroysInfra}, {"... apply --destroy", Irreversible, destroysInfra},
 		{"... apply --auto-approve !--refresh-only", Irreversible, appliesUnseen},
 		// On several units, it adds -auto-approve itself.
 		{"... apply --all|--a !--no-auto-approve", Irreversible, appliesUnseen}, {"run-all|stack ... apply !--no-auto-approve", Irreversible, appliesUnseen},
@@ -57,19 +58,22 @@ var cloudTools = []program{
 			{"secretsmanager get-secret-value", PrintsToken, "a stored secret"},
 		}},
 	{names: "gcloud", options: "--project --account --zone --region --format --filter --configuration --key-file^ --command", operands: allData, facts: []rule{
-		{"storage rm -r|-R|--recursive", Irreversible, deletesStorage},
+		{"storage rm -r|-R|--recursive", Irreversible, deletesStorage}, {"storage rm ... " + withWildcard, Irreversible, deletesStorage},
+		{"sql backups restore", Irreversible, resetsDatabase},
 		{"... print-access-token|print-identity-token", PrintsToken, accessToken}, {"secrets versions access", PrintsToken, "a stored secret"},
 	}, does: deletesResource},
 	{names: "gcloud", sub: "storage", operands: allData, does: deletesResource},
 	{names: "gcloud", sub: "storage cp|mv|rsync", does: func(r *run) { r.syncs("--delete-unmatched-destination-objects") }},
-	{names: "gsutil", options: "-o -h -i -u", operands: allData, facts: []rule{{"rb", Irreversible, "deletes a bucket"}, {"rm -r|-R", Irreversible, deletesStorage}}},
+	{names: "gsutil", options: "-o -h -i -u", operands: allData, facts: []rule{
+		{"rb", Irreversible, "deletes a bucket"}, {"rm -r|-R", Irreversible, deletesStorage}, {"rm ... " + withWildcard, Irreversible, deletesStorage},
+	}},
 	{names: "gsutil", sub: "cp|mv", does: func(r *run) { r.copiesAround(true) }},
 	{names: "gsutil", sub: "rsync", dry: "-n", does: func(r *run) { r.syncs("-d") }},
 	{names: "bq", options: "--project_id --location --format", dry: "--dry_run", facts: []rule{{"rm|truncate", Irreversible, dropsDatabase}}, does: func(r *run) {
 		r.sql(strings.Join(after(r.Operands, 1), " ")+r.Stdin, true)
 	}},
 	{names: "az", options: "-n --name -g --resource-group --subscription -o --output --query", operands: allData, facts: []rule{
-		{"... delete-batch|purge", Irreversible, deletesStorage}, {"account get-access-token", PrintsToken, accessToken},
+		{"... delete-batch", Irreversible, deletesStorage}, {"... purge", Irreversible, deletesCloud}, {"account get-access-token", PrintsToken, accessToken},
 	}, does: deletesResource},
 	{names: "heroku", options: "-a --app --confirm", operands: allData, facts: []rule{
 		{"destroy|apps:destroy|apps:delete|addons:destroy|spaces:destroy|pg:backups:delete", Irreversible, deletesCloud},
@@ -80,8 +84,9 @@ var cloudTools = []program{
 	{names: "heroku", sub: "pg:psql|psql|data:pg:psql", options: "-c --command -f --file", does: func(r *run) { r.sqlClient("-c --command", "-f --file") }},
 	{names: "fly flyctl", sub: "ssh", options: "-C --command", does: func(r *run) { r.sendsCommand(r.value("-C --command")) }},
 	{names: "azd", operands: allData, facts: []rule{{"down", Irreversible, destroysInfra}}},
-	{names: "s3cmd mc azcopy", dry: "-n", operands: allData, facts: []rule{
-		{"rb", Irreversible, "deletes a bucket"}, {"del|rm|remove -r|--recursive", Irreversible, deletesStorage}, {"mirror --remove", Irreversible, deletesStorage},
+	{names: "s3cmd s5cmd mc azcopy", dry: "-n", operands: allData, facts: []rule{
+		{"rb", Irreversible, "deletes a bucket"}, {"del|rm|remove -r|--recursive", Irreversible, deletesStorage}, {"del|rm ... " + withWildcard, Irreversible, deletesStorage},
+		{"mirror|sync --remove|--delete|--delete-destination", Irreversible, deletesStorage},
 	}},
 	{names: "s3cmd", sub: "put|get|sync", dry: "-n", options: "--exclude --include", does: func(r *run) { r.syncs("--delete-removed") }},
 	{names: "fly flyctl", options: "-a --app", operands: allData, facts: []rule{
@@ -123,12 +128,18 @@ var cloudTools = []program{
 	{names: "gh", sub: "api", options: "-X --method -f --raw-field -F --field --input< -H --header -t -p", does: ghAPI},
 }
 
-// terraform also finds an approval that is typed in for it, or passed in its environment.
+// terraform also finds an approval that is typed in for it or passed in its environment, and a plan
+// to destroy that is applied at once.
 func terraform(r *run) {
 	own, _ := r.sh.Own("TF_CLI_ARGS_apply")
 	shared, _ := r.sh.Own("TF_CLI_ARGS")
 	if r.operand(0) == "apply" && (strings.HasPrefix(r.Stdin, "y") || strings.Contains(own+shared, "auto-approve")) {
 		r.note(Irreversible, appliesUnseen)
+	}
+	if plan := r.operand(1); r.operand(0) == "apply" && plan != "" && slices.ContainsFunc(r.Calls[max(0, len(r.Calls)-maxItems):], func(c *Call) bool {
+		return c.Name == r.Name && c.Has("--destroy") && c.value("--out") == plan
+	}) {
+		r.note(Irreversible, destroysInfra)
 	}
 }
 

@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	deletesVolumes = "deletes volumes and the data in them"
-	dockerNames    = "docker podman nerdctl"
-	composeOptions = "-f^ --file^ -p --project-name --env-file^ --profile --project-directory --ansi --parallel --progress"
-	runOptions     = "-e --env --env-file^ -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint " +
+	deletesVolumes  = "deletes volumes and the data in them"
+	deletesKubeData = "deletes cluster resources together with their data"
+	dockerNames     = "docker podman nerdctl"
+	composeOptions  = "-f^ --file^ -p --project-name --env-file^ --profile --project-directory --ansi --parallel --progress"
+	runOptions      = "-e --env --env-file^ -u --user -w --workdir -v --volume --mount -p --publish --name --network --net --entrypoint " +
 		"-a --platform -l --label -h --hostname -m --memory --cpus --restart --add-host --device --cap-add --cap-drop --env-from-file^ --link --gpus --pull --index"
 	kubeData = "ns|namespace|namespaces|ns/*|namespace/*|pvc|pvc/*|pv|pv/*|persistentvolume*|*,pvc|pvc,*|*,pvc,*|" +
 		"crd|crds|crd/*|customresourcedefinition*|project"
@@ -34,11 +35,11 @@ var containerTools = []program{
 	{names: "docker-compose podman-compose", options: composeOptions, operands: allData, facts: []rule{{"down -v|--volumes", Irreversible, deletesVolumes}}},
 	{names: "docker-compose podman-compose", sub: "exec|run", style: leading, options: runOptions, does: inContainer},
 	{names: "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass", facts: []rule{{"get", PrintsToken, "a registry password"}}},
-	{names: "kubectl oc", operands: allData,
+	{names: "kubectl oc", operands: allData, does: kubectl,
 		options: "-n --namespace --context --cluster --user --kubeconfig^ -s --server --token --as -l --selector -o --output -f --filename " +
 			"-k -c --container --from-file< --from-env-file< --from-literal --grace-period --timeout --request-timeout --field-selector",
 		facts: []rule{
-			{"delete " + kubeData, Irreversible, "deletes cluster resources together with their data"},
+			{"delete " + kubeData, Irreversible, deletesKubeData},
 			{"delete --all|-A|--all-namespaces", Irreversible, "deletes every resource of that kind"},
 			{"config view --raw|--flatten", PrintsToken, "the cluster credentials"}, {"create token", PrintsToken, accessToken},
 		}},
@@ -48,6 +49,24 @@ var containerTools = []program{
 	}},
 	{names: "eksctl kops kind k3d doctl linode-cli hcloud", operands: allData, facts: []rule{{"... delete", Irreversible, deletesCloud}}},
 	{names: "vagrant", operands: allData, facts: []rule{{"destroy", Irreversible, "destroys a virtual machine and its disks"}}},
+}
+
+// kubectl finds what is deleted when its kind comes from a manifest, or from an earlier `get`.
+func kubectl(r *run) {
+	if r.opaque = true; r.operand(0) == "get" && r.value("-o --output") == "name" && r.operand(1) != "" {
+		r.out = r.operand(1) + "/" + shell.Unknown + "\n"
+	}
+	if r.operand(0) != "delete" {
+		return
+	}
+	for _, manifest := range r.values("-f --filename") {
+		for line := range strings.Lines(r.reveal(r.read(manifest), anyFile)) {
+			if kind, ok := strings.CutPrefix(line, "kind:"); ok && matchesEither(kubeData, strings.ToLower(strings.Trim(kind, " \"'\n"))) {
+				r.note(Irreversible, deletesKubeData)
+				return
+			}
+		}
+	}
 }
 
 // inContainer follows the command after the container's, service's or image's name.

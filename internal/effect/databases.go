@@ -27,7 +27,7 @@ var databaseTools = []program{
 		code := strings.Join(r.values("--eval"), ";") + r.reveal(r.Stdin, notOwn)
 		code = strings.Join(strings.Fields(code), "")
 		if slices.ContainsFunc([]string{".dropDatabase(", ".drop()", ".deleteMany({})", ".remove({})"}, func(call string) bool { return strings.Contains(code, call) }) {
-			r.note(Irreversible, dropsDatabase)
+			r.note(Irreversible, "drops or empties a database or collection")
 		}
 	}},
 	{names: "redis-cli valkey-cli keydb-cli", options: redisOptions, does: func(r *run) {
@@ -37,6 +37,7 @@ var databaseTools = []program{
 			}
 		}
 	}},
+	{names: "etcdctl", operands: allData, facts: []rule{{"del --prefix|--from-key", Irreversible, "deletes a whole range of keys"}}},
 	{names: "dropdb pg_dropcluster", operands: allData, facts: []rule{{"", Irreversible, dropsDatabase}}},
 	{names: "mysqladmin mariadb-admin", options: "-h -P -u -p?", operands: allData, facts: []rule{{"drop", Irreversible, dropsDatabase}}},
 	{names: "pg_restore", options: "-d --dbname -h -p -U -j -f>", facts: []rule{{"-c|--clean -d|--dbname", Irreversible, resetsDatabase}}},
@@ -126,9 +127,9 @@ func (r *run) sql(text string, beyondCheckout bool) (destroys bool) {
 			detail, wholesale = "drops a "+strings.ToLower(object), hasWord("DATABASE SCHEMA TABLE KEYSPACE OWNED", object)
 		case verb == "TRUNCATE":
 			detail = "empties a table"
-		case verb == "DELETE" && !slices.Contains(words, "WHERE"):
+		case verb == "DELETE" && takesEveryRow(words):
 			detail = "deletes every row of a table"
-		case verb == "UPDATE" && !slices.Contains(words, "WHERE"):
+		case verb == "UPDATE" && takesEveryRow(words):
 			detail, wholesale = "overwrites every row of a table", false
 		}
 		if detail == "" {
@@ -140,6 +141,12 @@ func (r *run) sql(text string, beyondCheckout bool) (destroys bool) {
 		}
 	}
 	return destroys
+}
+
+// takesEveryRow is true without a condition, and with `WHERE true` or `WHERE 1=1`.
+func takesEveryRow(words []string) bool {
+	i := slices.Index(words, "WHERE")
+	return i < 0 || hasWord("TRUE 1 1=1", strings.Join(words[i+1:], "="))
 }
 
 // sqlStatements splits text into statements of upper-case words. It leaves out strings, comments,

@@ -58,14 +58,19 @@ func Assess(effects *effect.Effects, skip []string, deadline time.Time) *Risk {
 	start, left := time.Now(), time.Until(deadline)
 	r.git.patience = left / 4
 	r.deadline = start.Add(left / 2)
+	var unlisted []string
 	for _, u := range effects.Unpackings {
-		targets = append(overwrittenBy(u, r.place, start.Add(left/4)), targets...)
+		if !r.surveyUnpacking(u, left/4/time.Duration(len(effects.Unpackings))) {
+			unlisted = append(unlisted, u.Dir)
+		}
 	}
 	for _, t := range targets {
 		r.survey(t)
 	}
 	r.deadline = start.Add(left * 3 / 4)
-	r.dropCommitted()
+	if r.dropCommitted(); len(unlisted) > 0 && !r.Empty() {
+		r.miss(unlisted[0], errUnlisted)
+	}
 	r.deadline = deadline
 	return r
 }
