@@ -1,4 +1,6 @@
 export CGO_ENABLED ?= 0
+# A cache that clones share gives results under another clone's paths, which breaks once that one is gone.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/.lint-cache
 
 .PHONY: build test race e2e lint docs bench fuzz release help
 

@@ -99,12 +99,12 @@ func sqlite(r *run) {
 	file := r.locate(r.operand(0), File{})
 	inMemory := r.operand(0) == "" || r.operand(0) == ":memory:"
 	local := inMemory || !r.Remote && (store.Within(file.Path, r.Place.Project) || r.Place.Scratch(file.Path))
-	text := strings.Join(slices.Concat(r.values("--cmd --c --s"), after(r.Operands, 1)), ";") + ";" + r.Stdin
+	texts := slices.Concat(r.values("--cmd --c --s"), after(r.Operands, 1), []string{r.Stdin})
 	for _, script := range r.values("--f --init") {
-		text += ";" + r.read(script)
+		texts = append(texts, r.read(script))
 	}
 	op := Read
-	if r.sql(text, !local) {
+	if r.sql(strings.Join(texts, ";"), !local) {
 		op = Edit
 	}
 	if !inMemory {
