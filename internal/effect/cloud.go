@@ -32,7 +32,7 @@ var cloudTools = []program{
 	}},
 	{names: "terragrunt", style: singleDash, options: terraformOptions, operands: allData, dry: "--h", does: terragrunt, facts: []rule{
 		{"... destroy|destroy-all", Irreversible, destroysInfra}, {"... apply --destroy", Irreversible, destroysInfra},
-		{"... apply --auto-approve !--refresh-only", Irreversible, appliesUnseen},
+		{"... apply --auto-approve !--refresh-only", Irreversible, appliesUnseen}, {"run-all|run apply --non-interactive", Irreversible, appliesUnseen},
 		// On several units, it adds -auto-approve itself.
 		{"... apply --all|--a !--no-auto-approve", Irreversible, appliesUnseen}, {"run-all|stack ... apply !--no-auto-approve", Irreversible, appliesUnseen},
 		{"workspace delete --force", Irreversible, deletesState}, {"backend delete", Irreversible, deletesState},

@@ -169,11 +169,16 @@ func rsync(r *run) {
 }
 
 // mirrors follows a storage client that makes a bucket or a folder hold nothing but what another does.
+// The values of unlisted options may stand before the two paths or after them.
 func mirrors(r *run) {
-	if target := last(r.Operands); isRemotePath(target) {
+	switch n := len(r.Operands); {
+	case n < 2:
+	case slices.ContainsFunc(r.Operands[1:], isRemotePath):
 		r.note(Irreversible, deletesStorage)
-	} else if len(r.Operands) > 1 {
-		r.deletesExtra(r.Operands[len(r.Operands)-2], target)
+	case isRemotePath(r.operand(0)):
+		r.deletesExtra(r.operand(0), r.operand(1))
+	default:
+		r.deletesExtra(r.operand(n-2), r.operand(n-1))
 	}
 }
 
