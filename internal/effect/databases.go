@@ -87,11 +87,16 @@ func migrates(r *run) {
 }
 
 func (r *run) sqlClient(statementOptions, fileOptions string) {
+	r.sql(strings.Join(r.sqlGiven(statementOptions, fileOptions), "\n;"), true)
+}
+
+// sqlGiven is the text that a client gets in options, on standard input and from files.
+func (r *run) sqlGiven(statementOptions, fileOptions string) []string {
 	texts := append(r.values(statementOptions), r.Stdin)
 	for _, file := range r.values(fileOptions) {
 		texts = append(texts, r.read(file))
 	}
-	r.sql(strings.Join(texts, "\n;"), true)
+	return texts
 }
 
 // sqlite keeps its data in a file, which in the project is no more than any other file there.
@@ -99,10 +104,7 @@ func sqlite(r *run) {
 	file := r.locate(r.operand(0), File{})
 	inMemory := r.operand(0) == "" || r.operand(0) == ":memory:"
 	local := inMemory || !r.Remote && (store.Within(file.Path, r.Place.Project) || r.Place.Scratch(file.Path))
-	texts := slices.Concat(r.values("--cmd --c --s"), after(r.Operands, 1), []string{r.Stdin})
-	for _, script := range r.values("--f --init") {
-		texts = append(texts, r.read(script))
-	}
+	texts := slices.Concat(after(r.Operands, 1), r.sqlGiven("--cmd --c --s", "--f --init"))
 	op := Read
 	if r.sql(strings.Join(texts, ";"), !local) {
 		op = Edit

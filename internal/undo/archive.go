@@ -74,9 +74,11 @@ func archivesOf(u effect.Unpacking) []string {
 }
 
 func hasEntries(dir string) bool {
-	if !isFolder(dir) {
+	folder, err := os.Open(dir + string(filepath.Separator)) // the separator refuses a FIFO, which would block
+	if err != nil {
 		return false
 	}
-	entries, _ := os.ReadDir(dir)
-	return len(entries) > 0
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1)
+	return len(names) > 0
 }
